@@ -1,0 +1,1 @@
+"""Labels, formulae, names and molecules."""

@@ -1,0 +1,27 @@
+"""What identifies a molecule."""
+
+from typing import NamedTuple
+
+from rdkit import Chem, rdBase
+from rdkit.Chem import rdMolDescriptors
+
+
+class Identity(NamedTuple):
+    smiles: str | None = None
+    inchikey: str | None = None
+    formula: str | None = None
+
+    @classmethod
+    def from_molecule(cls, molecule: Chem.Mol) -> "Identity":
+        smiles = Chem.MolToSmiles(molecule)
+        if "*" in smiles:
+            return cls(smiles)
+        with rdBase.BlockLogs():
+            inchikey = Chem.MolToInchiKey(molecule)
+        return cls(smiles, inchikey or None, rdMolDescriptors.CalcMolFormula(molecule))
+
+    @classmethod
+    def from_smiles(cls, smiles: str) -> "Identity":
+        with rdBase.BlockLogs():
+            molecule = Chem.MolFromSmiles(smiles) if smiles else None
+        return cls() if molecule is None else cls.from_molecule(molecule)

@@ -1,0 +1,108 @@
+"""What a node of a sketch stands for, given the bonds that reach it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from rdkit import Chem
+
+from chemner.chemistry.label_units import split_label
+from chemner.chemistry.labels import Attachment, expand_label
+from chemner.chemistry.sketch import SQUIGGLE, Edge, Stroke
+
+_OPEN_COUNT = re.compile(r"(?<=[)\]])(?:[a-z]\d?|\d+-\d+)(?![a-z])")
+_HALOGENS = ("F", "Cl", "Br", "I")
+_COMMON_ELEMENTS = {"C", "H", "N", "O", "S", "P", "B", "Si", *_HALOGENS}
+_USUAL_VALENCES = {"H": (1,), "C": (4,), "N": (3,), "O": (2,), "S": (2, 4, 6), "P": (3, 5)} | {
+    "B": (3,),
+    "Si": (4,),
+    "Se": (2, 4, 6),
+    **dict.fromkeys(_HALOGENS, (1,)),
+}
+
+IMPOSSIBLE = 9.0
+
+
+@dataclass(frozen=True)
+class Meaning:
+    kind: Literal["atom", "group", "placeholder", "unknown"]
+    text: str
+    """The label, written rightwards."""
+    oddness: float = 0.0
+    """How seldom chemists draw this, in nats. It decides between close readings."""
+    smiles: str = ""
+    """An atom's symbol, or a group with `[*:k]` for its k-th bond."""
+    isotope: int = 0
+    charge: int = 0
+    hydrogens: int | None = None
+    is_assumed: bool = False
+
+
+def attachments(node: int, edges: list[Edge]) -> tuple[Attachment, ...]:
+    found = [Attachment(edge.stroke.order, edge.positions[edge.second == node]) for edge in edges]
+    return tuple(found)
+
+
+def node_meaning(label: str, charge: int, node: int, edges: list[Edge]) -> Meaning:
+    is_aromatic = any(edge.stroke == Stroke.AROMATIC for edge in edges)
+    return _meaning(label, charge, attachments(node, edges), is_aromatic)
+
+
+@lru_cache(maxsize=8192)
+def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic: bool) -> Meaning:
+    used = sum(bond.order for bond in bonds)
+    if not label:
+        oddness = IMPOSSIBLE * max(0, used + abs(charge) - 4) + 2.0 * abs(charge)
+        return Meaning("atom", "", oddness, "C", charge=charge)
+    if label == SQUIGGLE:
+        return Meaning("placeholder", "*", IMPOSSIBLE * (len(bonds) > 1))
+    if atom := _lone_atom(label, charge, used, is_aromatic):
+        return atom
+    units = next(split_label(label), ())
+    if len(units) == 1 and units[0].kind == "placeholder" and units[0].count == 1:
+        is_usual = label[0] == "R" or label in ("X", "Y", "Z", "Ar")
+        return Meaning("placeholder", label, 0.3 if is_usual else 1.5)
+    if expansion := expand_label(label, bonds):
+        oddness = 0.3 + 1.5 * expansion.is_assumed + 1.0 * ("[*]" in expansion.smiles)
+        return Meaning(
+            "group", expansion.forward, oddness, expansion.smiles, is_assumed=expansion.is_assumed
+        )
+    counted = _OPEN_COUNT.sub("", label)
+    if counted != label and expand_label(counted, bonds):
+        return Meaning("placeholder", label, 1.0)
+    return Meaning("unknown", label, IMPOSSIBLE - 2)
+
+
+def _lone_atom(label: str, charge: int, used: int, is_aromatic: bool) -> Meaning | None:
+    """One atom and its hydrogens. Drawings often leave hydrogens and charges out."""
+    if signs := re.search(r"(?<![H\d])\d[+-]$|[+-]+$|^[+-]", label):
+        size = signs[0].strip("+-")
+        charge = int(size or len(signs[0])) * (1 if "+" in signs[0] else -1)
+        label = label[: signs.start()] + label[signs.end() :]
+    units = next(split_label(label), ())
+    heavy = [unit for unit in units if unit.smiles != "H"] or list(units)
+    if len(heavy) != 1 or len(units) > 2 or heavy[0].kind != "atom" or heavy[0].count > 1:
+        return None
+    symbol = heavy[0].smiles.lstrip("0123456789")
+    isotope = int(heavy[0].smiles.removesuffix(symbol) or 0)
+    if isotope and not Chem.GetPeriodicTable().GetMassForIsotope(symbol, isotope):
+        return None
+    written = sum(unit.count for unit in units if unit is not heavy[0])
+    oddness = (0.0 if symbol in _COMMON_ELEMENTS else 2.5) + 1.5 * bool(isotope)
+    if not charge and used + written == 4 and symbol in ("N", "B"):
+        charge, oddness = (1 if symbol == "N" else -1), 2.0
+    if symbol not in _USUAL_VALENCES:
+        return Meaning("atom", label, oddness, symbol, isotope, charge, written)
+    shift = -abs(charge) if symbol in ("C", "Si", "H") else -charge if symbol == "B" else charge
+    spare = [v + shift - used for v in _USUAL_VALENCES[symbol] if v + shift >= used]
+    hydrogens: int | None = written
+    if is_aromatic:
+        hydrogens = written or None
+    elif not spare:
+        oddness += 4.0 if symbol in ("I", "N", "P") else IMPOSSIBLE
+    elif written not in spare:
+        # Hydrogens may be stacked above an atom in a chain, but at its end they are written.
+        oddness += 4.0 if written else 0.2 if used > 1 else 1.5
+        hydrogens = None
+    return Meaning("atom", label, oddness, symbol, isotope, charge, hydrogens)

@@ -1,0 +1,1 @@
+"""Reading structure drawings."""

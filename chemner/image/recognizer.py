@@ -1,0 +1,64 @@
+"""The public way to read drawings."""
+
+from collections.abc import Iterable, Iterator
+
+from chemner.errors import InputError
+from chemner.image.graph import GraphEngine
+from chemner.image.loading import ImageSource, load_ink
+from chemner.model_folder import ModelFolder, ModelName, loaded_once
+from chemner.results import Structure
+from chemner.runtime import OnError, core_count, map_lazily, positive
+
+
+class Recognizer:
+    """Reads structure drawings. One object may serve several threads."""
+
+    def __init__(
+        self,
+        model: ModelName = "graph",
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
+        batch_size: int = 2,
+    ) -> None:
+        self._threads = positive("threads", core_count() if threads is None else threads)
+        self._batch_size = positive("batch_size", batch_size)
+        self.engine = GraphEngine(ModelFolder.from_name(model, task="images"), device=device)
+
+    def recognize(self, image: ImageSource) -> Structure | None:
+        candidate = self.engine.recognize(load_ink(image))
+        return candidate.structure if candidate else None
+
+    def recognize_many(
+        self, images: Iterable[ImageSource], *, on_error: OnError = "raise"
+    ) -> Iterator[Structure | InputError | None]:
+        return map_lazily(
+            self.recognize,
+            images,
+            threads=self._threads,
+            batch_size=self._batch_size,
+            on_error=on_error,
+        )
+
+    def find(self, image: ImageSource) -> list[Structure]:
+        return self.engine.find(load_ink(image))
+
+
+shared_recognizer = loaded_once(Recognizer)
+
+
+def recognize_image(image: ImageSource, *, model: ModelName = "graph") -> Structure | None:
+    """Read the drawing in an image. Give None where it holds no drawing."""
+    return shared_recognizer(model).recognize(image)
+
+
+def recognize_images(
+    images: Iterable[ImageSource], *, model: ModelName = "graph", on_error: OnError = "raise"
+) -> Iterator[Structure | InputError | None]:
+    """Lazily read one drawing from each image, in order."""
+    return shared_recognizer(model).recognize_many(images, on_error=on_error)
+
+
+def find_structures(image: ImageSource, *, model: ModelName = "graph") -> list[Structure]:
+    """Read every drawing in a figure or on a page."""
+    return shared_recognizer(model).find(image)

@@ -1,0 +1,1 @@
+"""Thin adapters to other tools. Each needs its own extra."""

@@ -1,0 +1,1 @@
+"""The PyTorch modules. Importing one needs the `train` extra."""

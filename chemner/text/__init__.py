@@ -1,0 +1,1 @@
+"""Finding chemical names in text."""

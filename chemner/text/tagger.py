@@ -1,0 +1,132 @@
+"""The public way to find chemicals in text."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from chemner.errors import InputError, ModelError, needing_extra
+from chemner.model_folder import ModelFolder, ModelName, loaded_once
+from chemner.results import Mention
+from chemner.runtime import OnError, core_count, map_lazily, positive
+from chemner.text.abbreviations import definitions
+from chemner.text.consistency import harmonise, long_forms
+from chemner.text.decoding import candidates, choose
+from chemner.text.labels import KINDS
+from chemner.text.normalise import display_name, normalise
+from chemner.text.terms import Terms
+from chemner.text.windows import Scores, score_in_windows
+from chemner.text.words import Tokens
+
+_THRESHOLD = 0.48
+
+
+class Tagger:
+    """Finds chemical names. One object may serve several threads."""
+
+    def __init__(
+        self,
+        model: ModelName = "fast",
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
+        batch_size: int = 16,
+        always: Iterable[str] = (),
+        never: Iterable[str] = (),
+    ) -> None:
+        """`always` and `never` are the user's own terms, which overrule the model."""
+        self._threads = positive("threads", core_count() if threads is None else threads)
+        self._batch_size = positive("batch_size", batch_size)
+        self._terms = Terms(always, never)
+        folder = ModelFolder.from_name(model, task="text")
+        self._score = _load_engine(folder, device)
+        self._window = folder.record["preprocessing"]
+        self._calibration = folder.record.get("calibration", {"from": [0, 1], "to": [0, 1]})
+
+    def tag(self, text: str, *, resolve: bool = False) -> list[Mention]:
+        if not isinstance(text, str):
+            raise InputError(f"<{type(text).__name__}>", "expected a string")
+        plain = normalise(text)
+        tokens = Tokens(plain.text)
+        if not tokens.tokens:
+            return []
+        tags, kinds = score_in_windows(
+            tokens.tokens, self._score, self._window["window"], self._window["window_margin"]
+        )
+        defined = list(definitions(plain.text))
+        spans = harmonise(tokens, list(candidates(tokens.tokens, np.exp(tags))), defined)
+        spans = choose(self._terms.overrule(tokens, spans), threshold=_THRESHOLD)
+        if not spans:
+            return []
+        confidences = np.interp(
+            [span.probability for span in spans], self._calibration["from"], self._calibration["to"]
+        )
+        best_kinds = np.add.reduceat(
+            np.vstack([kinds, kinds[:1]]), [end for span in spans for end in span[:2]]
+        )[::2].argmax(1)
+        meanings = long_forms(tokens, spans, defined)
+        mentions = []
+        for span, kind, confidence in zip(
+            spans, best_kinds.tolist(), confidences.tolist(), strict=True
+        ):
+            start, end = plain.original_span(*tokens.offsets(span.first, span.stop))
+            meaning = meanings.get(tokens.spelling(span.first, span.stop))
+            mentions.append(
+                Mention(
+                    text=text[start:end],
+                    start=start,
+                    end=end,
+                    name=display_name(text[start:end]),
+                    kind=KINDS[kind],
+                    confidence=1.0 if span.probability > 1 else round(confidence, 4),
+                    long_form=meaning and display_name(text[slice(*plain.original_span(*meaning))]),
+                )
+            )
+        if resolve:
+            from chemner.text.resolution import resolve_mentions
+
+            return resolve_mentions(mentions)
+        return mentions
+
+    def tag_many(
+        self, texts: Iterable[str], *, resolve: bool = False, on_error: OnError = "raise"
+    ) -> Iterator[list[Mention] | InputError]:
+        return map_lazily(
+            partial(self.tag, resolve=resolve),
+            texts,
+            threads=self._threads,
+            batch_size=self._batch_size,
+            on_error=on_error,
+        )
+
+
+def _load_engine(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:
+    architecture = folder.record["architecture"]["name"]
+    if architecture == "word_lstm":
+        from chemner.text.word_lstm import WordLstmEngine
+
+        return WordLstmEngine(folder, device=device)
+    if architecture != "adapted_encoder":
+        raise ModelError(f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner")
+    with needing_extra("train"):
+        from chemner.text.adapted_encoder import AdaptedEncoderEngine
+    return AdaptedEncoderEngine(folder, device=device)
+
+
+shared_tagger = loaded_once(Tagger)
+
+
+def tag(text: str, *, model: ModelName = "fast", resolve: bool = False) -> list[Mention]:
+    """Find the chemicals in a text, in reading order. `resolve` also gives their structures."""
+    return shared_tagger(model).tag(text, resolve=resolve)
+
+
+def tag_many(
+    texts: Iterable[str],
+    *,
+    model: ModelName = "fast",
+    resolve: bool = False,
+    on_error: OnError = "raise",
+) -> Iterator[list[Mention] | InputError]:
+    """Lazily tag each text, in order, on every core."""
+    return shared_tagger(model).tag_many(texts, resolve=resolve, on_error=on_error)

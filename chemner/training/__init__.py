@@ -1,0 +1,1 @@
+"""Corpora, the drawing generator, the training loop and export."""

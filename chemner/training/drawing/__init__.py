@@ -1,0 +1,1 @@
+"""Generated drawings, and training the image models on them."""

@@ -1,0 +1,60 @@
+"""From a configuration file to a trained model folder."""
+
+import json
+import os
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import rjsonnet
+import torch
+
+from chemner.errors import InputError
+from chemner.files import read_text
+from chemner.training import loop
+from chemner.training.calibration import calibrate
+
+_TASKS = {
+    "word_lstm": ("chemner.training.text.student", "WordLstmTask"),
+    "adapted_encoder": ("chemner.training.text.teacher", "AdaptedEncoderTask"),
+    "graph": ("chemner.training.drawing.task", "GraphTask"),
+}
+_VARIABLES = ("CHEMNER_DATA", "CHEMNER_ENCODER")
+
+
+def read_config(path: Path, overrides: str = "{}") -> dict[str, Any]:
+    """`overrides` is a Jsonnet object that is merged into the file's."""
+    snippet = f"std.mergePatch(({read_text(path)}\n), {overrides})"
+    variables = {name: os.environ.get(name, "") for name in _VARIABLES}
+    try:
+        folder = str(path.resolve().parent)
+        config = json.loads(
+            rjsonnet.evaluate_snippet(str(path), snippet, folder, ext_vars=variables)
+        )
+    except RuntimeError as error:
+        raise InputError(str(path), " ".join(str(error).split())) from error
+    if config.get("task") not in _TASKS:
+        raise InputError(str(path), f"expected a task among {', '.join(_TASKS)}")
+    return dict(config)
+
+
+def train(
+    config_path: Path,
+    folder: Path,
+    *,
+    overrides: str = "{}",
+    device: str | None = None,
+    threads: int | None = None,
+) -> None:
+    config = read_config(config_path, overrides)
+    if threads:
+        torch.set_num_threads(threads)
+    torch.manual_seed(config["trainer"]["seed"])
+    module, name = _TASKS[config["task"]]
+    make_task: Callable[[dict[str, Any]], loop.Task] = getattr(import_module(module), name)
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    config["data"]["cache"] = str(folder)
+    loop.run(make_task(config), config, folder, device=device)
+    if "calibration" in config:
+        calibrate(folder, Path(config["data"]["folder"]), config["calibration"])

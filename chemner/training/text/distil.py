@@ -1,0 +1,101 @@
+"""A teacher's soft labels for unlabelled text."""
+
+import hashlib
+import json
+import lzma
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from chemner.errors import InputError
+from chemner.files import replacing
+from chemner.model_folder import ModelFolder
+from chemner.text.adapted_encoder import AdaptedEncoderEngine
+from chemner.text.labels import OUTSIDE
+from chemner.training.corpora import Annotated
+from chemner.training.text.examples import NO_KIND, Example, group_by_length
+from chemner.training.text.materials import Lexicon
+
+_LONGEST_PASSAGE = 100
+_SIGHTINGS = 2
+_PLAIN_SHARE = 0.08
+
+
+def teacher_labelled(settings: dict[str, Any], lexicon: Lexicon) -> list[Example]:
+    """Label each source once, and keep the result beside the checkpoint."""
+    folder = ModelFolder.from_name(settings["distil"]["teacher"], task="text")
+    teacher = None
+    examples: list[Example] = []
+    for name, budget in settings["distil"]["tokens"].items():
+        key = hashlib.sha256(f"{folder.record['files']} {budget}".encode()).hexdigest()[:8]
+        cache = Path(settings["cache"]) / f"{name}-{key}.npz"
+        if not cache.exists():
+            teacher = teacher or _load(folder, is_bfloat16=settings["distil"]["bfloat16"])
+            path = Path(settings["folder"]) / "text" / "unlabelled" / f"{name}.jsonl.xz"
+            _label(list(_informative(path, budget, lexicon)), teacher, cache)
+        examples += _read(cache)
+    return examples
+
+
+def _load(folder: ModelFolder, *, is_bfloat16: bool) -> AdaptedEncoderEngine:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return AdaptedEncoderEngine(
+        folder, device=device, dtype=torch.bfloat16 if is_bfloat16 else torch.float32
+    )
+
+
+def _informative(path: Path, budget: int, lexicon: Lexicon) -> Iterator[Example]:
+    """The teacher is slow, so it is shown passages with words that the student cannot know."""
+    try:
+        lines = lzma.decompress(path.read_bytes()).splitlines()
+    except (OSError, lzma.LZMAError) as error:
+        raise InputError(str(path), str(error)) from error
+    rng = random.Random(0)
+    rng.shuffle(lines)
+    seen: Counter[str] = Counter()
+    for line in lines:
+        document = Example.from_annotated(Annotated(json.loads(line)["text"], []))
+        for passage in document.passages(_LONGEST_PASSAGE, rng, usual=10):
+            words = {token.strip() for token in passage.tokens if token.strip().isalpha()}
+            new = [
+                w for w in words if len(w) > 1 and seen[w] < _SIGHTINGS and not lexicon.is_plain(w)
+            ]
+            if new or rng.random() < _PLAIN_SHARE:
+                seen.update(new)
+                budget -= len(passage.tokens)
+                yield passage
+        if budget <= 0:
+            return
+
+
+def _label(passages: list[Example], teacher: AdaptedEncoderEngine, cache: Path) -> None:
+    groups = group_by_length(
+        [(teacher.piece_count(p.tokens), p) for p in passages], 1536, random.Random(0)
+    )
+    sequences, tags, kinds = [], [], []
+    for group in tqdm(groups, desc=f"labelling {cache.stem}", mininterval=2):
+        sequences += [passage.tokens for passage in group]
+        scores = teacher.score(sequences[-len(group) :])
+        tags.append(np.exp(scores[0]).astype(np.float16))
+        kinds.append(
+            np.where(tags[-1][:, OUTSIDE] < 0.3, scores[1].argmax(1), NO_KIND).astype(np.int8)
+        )
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    spelled = np.frombuffer(json.dumps(sequences).encode(), np.uint8)
+    with replacing(cache) as partial, partial.open("wb") as file:
+        np.savez(file, tokens=spelled, tags=np.concatenate(tags), kinds=np.concatenate(kinds))
+
+
+def _read(cache: Path) -> list[Example]:
+    with np.load(cache) as stored:
+        sequences = json.loads(stored["tokens"].tobytes())
+        ends = np.cumsum([len(tokens) for tokens in sequences])[:-1]
+        tags = np.split(stored["tags"].astype(np.float32), ends)
+        kinds = np.split(stored["kinds"].astype(np.int64), ends)
+    return list(map(Example, sequences, tags, kinds))

@@ -1,0 +1,18 @@
+local variable(name, fallback) = if std.extVar(name) == '' then fallback else std.extVar(name);
+
+{
+  data: variable('CHEMNER_DATA', 'data'),
+  // It has the vocabulary of allenai/scibert_scivocab_cased, which it was trained from.
+  specter: {
+    encoder: variable('CHEMNER_ENCODER', 'sentence-transformers/allenai-specter'),
+    revision: if std.extVar('CHEMNER_ENCODER') == '' then '2c68eeca61259b2dd70c3f2628219f925df7031a' else 'main',
+  },
+  trainer: {
+    seed: 0,
+    // Turn this off on a CPU that has no bfloat16 instructions.
+    bfloat16: true,
+    max_gradient_norm: 1.0,
+    warmup_steps: 200,
+    save_every: 500,
+  },
+}
