@@ -11,6 +11,10 @@ def union(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def holds(outer: Box, inner: Box) -> bool:
+    return union([outer, inner]) == outer
+
+
 def area(box: Box) -> float:
     return max(0.0, box[2] - box[0]) * max(0.0, box[3] - box[1])
 

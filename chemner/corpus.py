@@ -109,7 +109,7 @@ def _start_worker() -> None:
 def resumable(
     paths: Sequence[str], job: Job, output: Path, *, workers: int | None = None
 ) -> Iterator[Iterator[Outcome]]:
-    """Note each outcome in a journal beside `output`, which goes once the caller has used them all."""
+    """Note each outcome in a journal beside `output`, until the caller has used them all."""
     path = output.with_name(output.name + ".journal")
     try:
         with path.open("a+b") as journal:
@@ -118,7 +118,7 @@ def resumable(
             remaining = [source for source in paths if keys[source] not in places]
             outcomes = run_in_processes(remaining, job, workers=workers)
             done = len(paths) - len(remaining)
-            progress = tqdm(outcomes, total=len(paths), initial=done, unit="file", mininterval=1)
+            progress = tqdm(outcomes, total=len(paths), initial=done, unit="file", disable=None)
             for outcome in progress:
                 places[keys[outcome.source]] = journal.seek(0, os.SEEK_END)
                 journal.write(_entry(keys[outcome.source], outcome))

@@ -33,7 +33,7 @@ class ModelFolder:
         if not (path / "model.json").is_file():
             names = ", ".join(name for name, own in _SHIPPED_NAMES.items() if own == task)
             raise ModelError(
-                f"{model}: expected a shipped model for {task} ({names}) or a folder with model.json"
+                f"{model}: expected a shipped model for {task} ({names}) or a model's folder"
             )
         record = _record(path)
         if record["task"] != task:

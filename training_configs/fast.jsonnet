@@ -17,9 +17,20 @@ local common = import 'common.libsonnet';
     corpora: { chemdner: 1, bc5cdr: 1, matscholar: 2, matscholar_restored: 0.7, mulms: 0.7, mspt: 1.5 },
     swap_share: 0.15,
     names_alone: 2500,
+    homographs: 300,
+    distil: {
+      teacher: 'accurate',
+      bfloat16: $.trainer.bfloat16,
+      // How much of each unlabelled source the teacher labels.
+      tokens: {
+        'pubmed-abstracts': 300000, 'pmc-paragraphs': 250000, chemrxiv: 400000,
+        'materials-abstracts': 200000, 'organic-procedures': 200000, 'arxiv-cond-mat': 50000,
+      },
+    },
     longest_passage: 200,
     tokens_per_batch: 2560,
   },
+  calibration: { corpora: ['chemdner', 'bc5cdr'] },
   trainer: common.trainer {
     steps: 8000,
     decay_steps: 6000,

@@ -57,10 +57,10 @@ def _build(path: Path) -> None:
     synonyms: dict[str, int | None] = {}
     for row in pubchem_rows():
         number = compounds.setdefault(row.inchi, len(compounds))
-        for names, index in ((row.names[:1], preferred), (row.names[1:], synonyms)):
+        for names, owners in ((row.names[:1], preferred), (row.names[1:], synonyms)):
             for name in filter(_USEFUL_NAME.fullmatch, names):
                 # A name that two compounds share names neither.
-                index[name] = number if index.get(name, number) == number else None
+                owners[name] = number if owners.get(name, number) == number else None
     with closing(sqlite3.connect(path)) as index, index:
         index.execute("CREATE TABLE compounds (inchi TEXT, id INTEGER PRIMARY KEY)")
         index.execute("CREATE TABLE names (name TEXT PRIMARY KEY, compound INTEGER) WITHOUT ROWID")

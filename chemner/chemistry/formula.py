@@ -28,7 +28,7 @@ def hill_formula(text: str) -> str | None:
     for number, piece in enumerate(_HYDRATE_DOT.split(text)):
         multiple = re.match(r"\d+(?:\.\d+)?", piece) if number else None
         found = _count_atoms(piece[multiple.end() :] if multiple else piece)
-        if not found:
+        if not found or (multiple and not Decimal(multiple[0])):
             return None
         for element, count in found.items():
             counts[element] += count * Decimal(multiple[0] if multiple else 1)

@@ -13,8 +13,18 @@ _MAX_COUNT = 40
 
 # In a drawing, these symbols stand for a placeholder far more often than for the element.
 _PLACEHOLDER_LETTERS = "RXYZAEGJLMQTUVW"
-_UNLIKELY_ELEMENTS = {*_PLACEHOLDER_LETTERS, *GROUPS, *"Ar Ra Rb Re Rn No Es Cf Bk Cm Am".split()}
+_UNLIKELY_ELEMENTS = {
+    *_PLACEHOLDER_LETTERS,
+    *GROUPS,
+    *"""
+    Ar Ra Rb Re Rn No Es Cf Bk Cm Am
+    """.split(),
+}
 _ELEMENTS = [element for element in ELEMENTS if element not in _UNLIKELY_ELEMENTS]
+_ISOTOPES = """
+    2H 3H 10B 11B 11C 13C 14C 13N 15N 15O 17O 18O 18F 19F 29Si 32P 33P 34S 35S 36Cl 64Cu 68Ga 75Se
+    76Br 77Br 89Zr 99Tc 111In 123I 124I 125I 131I 177Lu 211At
+    """.split()
 
 
 def _one_of(words: list[str]) -> str:
@@ -28,7 +38,7 @@ _UNIT_PATTERNS = {
         r"(?:(n|i|t|s|c|iso|tert|sec)-?)?(?:C([1-9]\d?)([HFD])(\d\d?)|([HF])(\d\d?)C([1-9]\d?))"
         r"(?:-([nits])(?![a-z])|\(([nits])\))?"
     ),
-    "atom": re.compile(rf"(?:(?<![\w)\]'])(\d{{1,3}}))?({_one_of(_ELEMENTS)})"),
+    "atom": re.compile(rf"(?<![\w)\]'])(?:{_one_of(_ISOTOPES)})|{_one_of(_ELEMENTS)}"),
     "placeholder": re.compile(
         rf"(?:Ar|Het|Hal|Alk|PG|Pg|LG|EWG|Nu|[{_PLACEHOLDER_LETTERS}*#]|[BD](?=\d'*$))"
         r"(?:\d{1,3}[a-h]?|[a-z](?![a-z]))?'*"
@@ -98,8 +108,9 @@ def _units_at(text: str, start: int, end: int) -> Iterator[Unit]:
         yield unit
     if match := found["atom"]:
         yield Unit("atom", match[0], start, match[0])
-    # "Ag" is silver, not A with the index g.
-    if (match := found["placeholder"]) and not found["atom"] or (match and match[0][0] in "BD"):
+    # Ag is silver and Me is methyl, not placeholders with an index.
+    match = found["placeholder"]
+    if match and match[0] not in GROUPS and (not found["atom"] or match[0][0] in "BD"):
         yield Unit("placeholder", match[0], start, "*")
         if repeated := re.fullmatch(r"(R'*|Ar)([23])", match[0]):
             yield Unit("placeholder", repeated[1], start, "*")
@@ -162,6 +173,11 @@ def mirror(units: tuple[Unit, ...], kept: tuple[str, ...] = ()) -> tuple[Unit, .
         else:
             runs.append([unit])
     return tuple(unit for run in reversed(runs) for unit in run)
+
+
+def size(units: tuple[Unit, ...]) -> int:
+    """How many units there are once every count is spelled out."""
+    return sum(unit.count * (size(unit.inner) or 1) for unit in units)
 
 
 def join(units: tuple[Unit, ...]) -> str:

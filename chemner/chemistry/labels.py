@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rdkit import Chem
 
-from chemner.chemistry.label_units import MIRRORINGS, Unit, join, mirror, split_label
+from chemner.chemistry.label_units import MIRRORINGS, Unit, join, mirror, size, split_label
 from chemner.chemistry.tables import GROUPS
 
 _VALENCES = {
@@ -24,6 +24,7 @@ _BONDS = {1: "", 2: "=", 3: "#"}
 _OXO = re.compile(r"O\d?|\(=?[OS]\)\d?")
 _PEROXIDE = re.compile(r"\[O\](\(\[\*:\d\]\))?\(?\[O\]")
 _MAX_CUTS = 6
+_MAX_UNITS = 160
 _MAX_STEPS = 3000
 
 
@@ -92,8 +93,11 @@ class _Reading:
     steps: int = 0
 
     def solve(self) -> str | None:
-        for units in _with_charges_placed(self.units):
-            if (smiles := next(self._open(_spread(units)), None)) is not None:
+        bonds = len(self.head) + len(self.tail) + sum(len(ends) for _, ends in self.inside)
+        for units in _with_charges_placed(self.units) if size(self.units) <= _MAX_UNITS else ():
+            smiles = next(self._open(_spread(units)), None)
+            # A bond that points into a group, or at an atom with a count, has no one atom to reach.
+            if smiles is not None and smiles.count("[*:") == bonds:
                 return smiles
         return None
 
@@ -123,7 +127,12 @@ class _Reading:
             taken = used + sum(order for _, order in own)
             valences = _valences(unit)
             # Sulfur and phosphorus take their higher valences only to hold oxygen.
-            if unit.kind == "atom" and not any(_OXO.fullmatch(other.text) for other in rest):
+            is_ylide = unit.smiles == "P" and used == 2
+            if (
+                unit.kind == "atom"
+                and not is_ylide
+                and not any(_OXO.fullmatch(other.text) for other in rest)
+            ):
                 valences = valences[:1]
             if unit.kind == "placeholder" and used > 1 and not ends:
                 return
@@ -186,6 +195,8 @@ def _readings(
         from_right.append(middle)
     is_at_left = _unit_index(units, max(positions)) == 0 or max(positions) < (length - 1) / 3
     yield from from_left if is_at_left != is_last_resort else from_right
+    if is_last_resort and len(ends) == 2:
+        yield _Reading(units, ends[:1], ends[1:])
 
 
 def _through_readings(

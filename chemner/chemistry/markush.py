@@ -1,6 +1,6 @@
 """The devices of generic drawings: repeats in brackets, and bonds drawn into a ring."""
 
-from chemner.chemistry.sketch import Edge, Sketch
+from chemner.chemistry.sketch import SQUIGGLE, Edge, Sketch, Stroke
 
 
 def fold_repeats(sketch: Sketch) -> tuple[Sketch, bool]:
@@ -17,6 +17,22 @@ def fold_repeats(sketch: Sketch) -> tuple[Sketch, bool]:
                 positions[edge.second == index] = position
                 edge.positions, edge.repeat = (positions[0], positions[1]), None
     return sketch, any(edge.repeat is not None for edge in sketch.edges)
+
+
+def fold_squiggles(sketch: Sketch) -> Sketch:
+    """Two bare wavy bonds from one corner are a squiggle across a bond that may run past it."""
+    edges_by_node = sketch.edges_by_node()
+    sketch, dropped = sketch.copy(), set()
+    for index, edges in enumerate(edges_by_node):
+        ends = [
+            e
+            for e in edges
+            if len(edges_by_node[e.other(index)]) == 1 and not sketch.nodes[e.other(index)].label
+        ]
+        if sum(edge.stroke == Stroke.WAVY for edge in ends) == 2 and len(edges) - len(ends) == 1:
+            sketch.nodes[index].label = SQUIGGLE
+            dropped |= {edge.other(index) for edge in ends}
+    return sketch.part([index for index in range(len(sketch.nodes)) if index not in dropped])
 
 
 def variable_positions(sketch: Sketch) -> dict[int, Edge]:

@@ -1,17 +1,16 @@
 """What a node of a sketch stands for, given the bonds that reach it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
-
-from rdkit import Chem
 
 from chemner.chemistry.label_units import split_label
 from chemner.chemistry.labels import Attachment, expand_label
 from chemner.chemistry.sketch import SQUIGGLE, Edge, Stroke
 
 _OPEN_COUNT = re.compile(r"(?<=[)\]])(?:[a-z]\d?|\d+-\d+)(?![a-z])")
+_ATOM_NUMBER = re.compile(r"[1-9]\d?'*")
 _HALOGENS = ("F", "Cl", "Br", "I")
 _COMMON_ELEMENTS = {"C", "H", "N", "O", "S", "P", "B", "Si", *_HALOGENS}
 _USUAL_VALENCES = {"H": (1,), "C": (4,), "N": (3,), "O": (2,), "S": (2, 4, 6), "P": (3, 5)} | {
@@ -52,12 +51,16 @@ def node_meaning(label: str, charge: int, node: int, edges: list[Edge]) -> Meani
 @lru_cache(maxsize=8192)
 def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic: bool) -> Meaning:
     used = sum(bond.order for bond in bonds)
+    if _ATOM_NUMBER.fullmatch(label):
+        return replace(_meaning("", 0, bonds, is_aromatic), oddness=2.0 + IMPOSSIBLE * (used > 4))
     if not label:
         oddness = IMPOSSIBLE * max(0, used + abs(charge) - 4) + 2.0 * abs(charge)
         return Meaning("atom", "", oddness, "C", charge=charge)
     if label == SQUIGGLE:
         return Meaning("placeholder", "*", IMPOSSIBLE * (len(bonds) > 1))
-    if atom := _lone_atom(label, charge, used, is_aromatic):
+    if label == "B" and used < 3 and not charge:
+        return Meaning("placeholder", label, 1.5)
+    if atom := _lone_atom(label, charge, bonds, is_aromatic):
         return atom
     units = next(split_label(label), ())
     if len(units) == 1 and units[0].kind == "placeholder" and units[0].count == 1:
@@ -74,8 +77,11 @@ def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic
     return Meaning("unknown", label, IMPOSSIBLE - 2)
 
 
-def _lone_atom(label: str, charge: int, used: int, is_aromatic: bool) -> Meaning | None:
+def _lone_atom(
+    label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic: bool
+) -> Meaning | None:
     """One atom and its hydrogens. Drawings often leave hydrogens and charges out."""
+    degree, used = len(bonds), sum(bond.order for bond in bonds)
     if signs := re.search(r"(?<![H\d])\d[+-]$|[+-]+$|^[+-]", label):
         size = signs[0].strip("+-")
         charge = int(size or len(signs[0])) * (1 if "+" in signs[0] else -1)
@@ -86,10 +92,10 @@ def _lone_atom(label: str, charge: int, used: int, is_aromatic: bool) -> Meaning
         return None
     symbol = heavy[0].smiles.lstrip("0123456789")
     isotope = int(heavy[0].smiles.removesuffix(symbol) or 0)
-    if isotope and not Chem.GetPeriodicTable().GetMassForIsotope(symbol, isotope):
-        return None
     written = sum(unit.count for unit in units if unit is not heavy[0])
-    oddness = (0.0 if symbol in _COMMON_ELEMENTS else 2.5) + 1.5 * bool(isotope)
+    oddness = (
+        (0.0 if symbol in _COMMON_ELEMENTS else 2.5) + 1.5 * bool(isotope) + 1.0 * bool(charge)
+    )
     if not charge and used + written == 4 and symbol in ("N", "B"):
         charge, oddness = (1 if symbol == "N" else -1), 2.0
     if symbol not in _USUAL_VALENCES:
@@ -103,6 +109,6 @@ def _lone_atom(label: str, charge: int, used: int, is_aromatic: bool) -> Meaning
         oddness += 4.0 if symbol in ("I", "N", "P") else IMPOSSIBLE
     elif written not in spare:
         # Hydrogens may be stacked above an atom in a chain, but at its end they are written.
-        oddness += 4.0 if written else 0.2 if used > 1 else 1.5
+        oddness += 4.0 if written else 0.2 if degree > 1 else 1.5 * used
         hydrogens = None
     return Meaning("atom", label, oddness, symbol, isotope, charge, hydrogens)

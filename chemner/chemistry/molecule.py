@@ -11,7 +11,7 @@ from rdkit.Geometry import Point2D
 
 from chemner.chemistry import stereo
 from chemner.chemistry.identity import Identity
-from chemner.chemistry.markush import fold_repeats, variable_positions
+from chemner.chemistry.markush import fold_repeats, fold_squiggles, variable_positions
 from chemner.chemistry.meaning import Meaning, node_meaning
 from chemner.chemistry.sketch import Edge, Sketch, Stroke
 
@@ -35,7 +35,7 @@ class Reading:
 
 def read_sketch(sketch: Sketch, counter_ions: tuple[str, ...] = ()) -> Reading:
     """`counter_ions` are the SMILES of what is written beside the drawing."""
-    sketch, has_open_repeat = fold_repeats(sketch)
+    sketch, has_open_repeat = fold_repeats(fold_squiggles(sketch))
     variable = variable_positions(sketch)
     meanings = [
         node_meaning(node.label, node.charge, index, edges)
@@ -146,7 +146,16 @@ class _Builder:
         for atom in list(molecule.GetAtoms()):
             if atom.HasProp("variable"):
                 self._move_into_ring(molecule, atom)
-        smiles = Chem.MolToSmiles(molecule)
+        # Starting there would open the ring on the group, rather than on one of its atoms.
+        inserted = [atom for atom in molecule.GetAtoms() if atom.HasProp("variable")]
+        avoided = {a.GetIdx() for atom in inserted for a in (atom, *atom.GetNeighbors())}
+        ranks = list(Chem.CanonicalRankAtoms(molecule))
+        root = (
+            min(set(range(len(ranks))) - avoided, key=ranks.__getitem__, default=-1)
+            if avoided
+            else -1
+        )
+        smiles = Chem.MolToSmiles(molecule, rootedAtAtom=root)
         return re.sub(
             r"\[(\d+)\*\]", lambda m: f"[{self._labels[int(m[1]) - _LABEL_ISOTOPES]}]", smiles
         ).replace(":", "")

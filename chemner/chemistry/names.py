@@ -19,7 +19,8 @@ _CONDENSED = re.compile(
 )
 _LACKS_LOCANTS = re.compile(
     r"(?i)(?:mono|di|tri|tetra)?(?:fluoro|chloro|bromo|iodo|nitro|amino|hydroxy|methoxy|methyl|ethyl)"
-    r"[a-z]*(?:benzene|phenol|toluene|aniline|pyridine|naphthalene|ane|ene|anol|benzoic acid|ole|oline)"
+    r"[a-z]*"
+    r"(?:benzene|phenol|toluene|aniline|pyridine|naphthalene|ane|ene|anol|benzoic acid|ole|oline)"
 )
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta"}
 _ELEMENT_NAMES = {
@@ -74,9 +75,9 @@ def _element(symbol: str) -> Identity:
 
 
 def _from_formula(name: str, *, is_formula: bool) -> Identity:
-    if _CONDENSED.fullmatch(name) and (is_formula or name != name.upper()):
-        if smiles := expand_molecule(name):
-            return Identity.from_smiles(smiles)
+    is_condensed = _CONDENSED.fullmatch(name) and (is_formula or name != name.upper())
+    if is_condensed and (smiles := expand_molecule(name)):
+        return Identity.from_smiles(smiles)
     if not is_formula:
         return Identity()
     if name in COUNTER_IONS and hill_formula(name):

@@ -67,7 +67,7 @@ class Sketch:
         edges = [
             replace(edge, first=new[edge.first], second=new[edge.second])
             for edge in self.edges
-            if edge.first in new
+            if edge.first in new and edge.second in new
         ]
         return Sketch([self.nodes[index] for index in nodes], edges)
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,22 @@ def _arguments(paths: tuple[str, ...], kinds: set[str], output: Path | None) -> 
     return inputs.expand(paths or ["-"], suffixes, output)
 
 
+class _NothingRead(Exception):
+    """Every input failed."""
+
+
+def _print(outcomes: Iterable[Outcome], table: Table, shown_as: str) -> None:
+    if shown_as == "table":
+        from chemner.cli.terminal import table_lines
+
+        for line in table_lines(outcomes, table):
+            click.echo(line)
+    else:
+        for chunk in chunks(outcomes, shown_as, table):
+            sys.stdout.buffer.write(chunk.encode(errors="replace"))
+            sys.stdout.buffer.flush()
+
+
 def _deliver(
     outcomes: Iterable[Outcome], table: Table, output: Path | None, shown_as: str | None
 ) -> int:
@@ -63,22 +80,16 @@ def _deliver(
                     continue
             yield from (*(held or ()), outcome)
             held = None
-        # With nothing to show, leave what an earlier run wrote as it is.
         if held:
-            sys.exit(1)
+            raise _NothingRead
 
     shown_as = shown_as or ("table" if sys.stdout.isatty() else "jsonl")
-    if output:
-        write(watched(), output, table=table)
-    elif shown_as == "table":
-        from chemner.cli.terminal import table_lines
-
-        for line in table_lines(watched(), table):
-            click.echo(line)
-    else:
-        for chunk in chunks(watched(), shown_as, table):
-            sys.stdout.buffer.write(chunk.encode(errors="replace"))
-            sys.stdout.buffer.flush()
+    # With nothing to show, what an earlier run wrote is left as it is.
+    with suppress(_NothingRead):
+        if output:
+            write(watched(), output, table=table)
+        else:
+            _print(watched(), table, shown_as)
     return min(failures, 1)
 
 

@@ -94,7 +94,5 @@ def text_lines(path: str) -> Iterator[tuple[str, str]]:
 
 def _require_text(head: bytes, name: str) -> None:
     if (kind := sniff(head, name)) not in ("text", "markup"):
-        raise InputError(
-            name,
-            f"not plain text but {kind.upper() if kind != 'image' else 'an image'}; use `chemner extract`",
-        )
+        found = "an image" if kind == "image" else kind.upper()
+        raise InputError(name, f"not plain text but {found}; use `chemner extract`")

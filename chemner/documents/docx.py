@@ -11,7 +11,7 @@ from chemner.documents.figures import FigureStore
 from chemner.documents.flow import Flow
 from chemner.documents.furniture import without_authors, without_references
 from chemner.documents.markup import Element, parse_xml
-from chemner.documents.parts import Part
+from chemner.documents.parts import SYMBOL_FONT, Part
 from chemner.errors import InputError
 from chemner.results import BlockKind
 
@@ -19,7 +19,6 @@ _MAX_MEMBER_BYTES = 200 << 20
 _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "instrText"}
 _STYLES: dict[str, BlockKind] = {"title": "title", "heading": "heading", "caption": "caption"}
-_SYMBOL_FONT = str.maketrans("abgdekmpswD×", "αβγδεκμπσωΔ·")
 
 
 def read_docx(content: bytes, name: str) -> Iterator[Part]:
@@ -104,6 +103,6 @@ class _Reader:
             text = chr(int(code, 16) & 0xFF)
         fonts = _attribute(element, "font"), _attribute(run.find("{*}rPr/{*}rFonts"), "ascii")
         if "Symbol" in fonts:
-            text = text.translate(_SYMBOL_FONT)
+            text = text.translate(SYMBOL_FONT)
         position = _attribute(run.find("{*}rPr/{*}vertAlign"), "val")
         self._flow.add(text, is_raised=position == "superscript")

@@ -7,7 +7,8 @@ from chemner.documents.parts import Part, Passage
 
 _NUMBER = r"(?:[\dIVX]+\.? |\(\d+\) |■ ?)?"
 _REFERENCES = re.compile(
-    rf"(?i){_NUMBER}(?:(?:notes and )?references(?: and notes| cited)?|bibliography|literature cited):?"
+    rf"(?i){_NUMBER}(?:(?:notes and )?references(?: and notes| cited)?"
+    r"|bibliography|literature cited):?"
 )
 _OTHER_SECTION = re.compile(
     rf"(?i){_NUMBER}(?:abstract|appendix|supp(?:orting|lementary)|experimental|methods|claims|chapter)\b"
@@ -16,7 +17,7 @@ _CITED = re.compile(r"\b(?:19|20)\d\d\b|\b[A-Z]\. ?[A-Z]\.|et al\b|\bdoi\b")
 _AFFILIATION = re.compile(
     r"Universit|Department|Institut|Laborator|School of|Faculty|College|E-?mail"
 )
-_CHEMICAL_ENDING = re.compile(r"(?:ide|ate|ite|ane|ene|yl|ol|ium|[Aa]cid)\b")
+_CHEMICAL_ENDING = re.compile(r"(?:ide|ate|ite|ane|ene|yl|ol|ium|ine|one|[Aa]cid)\b")
 _PROSE_WORDS = 30
 
 
@@ -36,28 +37,28 @@ def without_references(parts: Iterable[Part]) -> Iterator[Part]:
 
 
 def without_authors(parts: Iterable[Part]) -> Iterator[Part]:
-    """Authors and their addresses stand between the title and the first long paragraph."""
-    state = "before"
+    """Authors stand between the title and the first long paragraph, their addresses on its page."""
+    title: Passage | None = None
+    is_front = False
     for part in parts:
-        if isinstance(part, Passage) and state != "after":
-            if state == "front" and _is_byline(" ".join(part.text.split())):
+        if isinstance(part, Passage):
+            is_by_title = title is not None and (is_front or (part.page or 0) == title.page)
+            if (is_front and _is_byline(part.text)) or (is_by_title and _is_address(part.text)):
                 continue
-            if part.kind == "title":
-                state = "front"
-            elif state == "front" and part.text.count(" ") > _PROSE_WORDS:
-                state = "after"
+            if part.kind == "title" and title is None:
+                title, is_front = part, True
+            elif len(part.text.split()) > _PROSE_WORDS:
+                is_front = False
         yield part
 
 
+def _is_address(text: str) -> bool:
+    return bool(_AFFILIATION.search(text)) and text.count(",") * 6 >= len(text.split()) > 3
+
+
 def _is_byline(text: str) -> bool:
-    if _AFFILIATION.search(text) and text.count(",") * 8 >= text.count(" "):
-        return True
-    unmarked = re.sub(r"\[[\d, –-]*\]|[\d*†‡§]|\b[a-h]{1,3}\b(?<!and)", " ", text)
-    pieces = [
-        " ".join(piece.split()) for piece in re.split(r",|;|\band\b|&", unmarked) if piece.strip()
-    ]
-    names = [
-        p for p in pieces if " " in p and len(p) < 40 and all(w[0].isupper() for w in p.split())
-    ]
-    plain = [name for name in names if not _CHEMICAL_ENDING.search(name)]
-    return len(plain) >= max(2, 0.7 * len(pieces))
+    # Shorter words are initials, or the letters that point to addresses.
+    words = [word for word in re.findall(r"[^\W\d_]{3,}", text) if word != "and"]
+    names = [word for word in words if word.istitle() and not _CHEMICAL_ENDING.search(word)]
+    is_list = len(words) <= 3.5 * (len(re.findall(r"[,;&]|\band\b", text)) + 1)
+    return is_list and len(names) >= max(3, 0.7 * len(words))

@@ -62,8 +62,14 @@ _USPTO = Dialect(
     {"img": ("file",)},
 )
 _HTML = Dialect(
-    {"h1": "title", "figcaption": "caption", "caption": "caption", "td": "cell", "th": "cell"}
-    | dict.fromkeys(["h2", "h3", "h4", "h5", "h6"], "heading"),
+    {
+        "h1": "title",
+        **{f"h{level}": "heading" for level in range(2, 7)},
+        "figcaption": "caption",
+        "caption": "caption",
+        "td": "cell",
+        "th": "cell",
+    },
     _names("p div section article main li dt dd blockquote pre figure table tr ul ol hr header"),
     _names("head script style noscript template nav footer button select svg iframe annotation"),
     {"img": ("src", "data-src")},
@@ -160,7 +166,7 @@ class _Walker:
             yield from flow.flush(kind)
 
     def _character(self, entity: str) -> str:
-        """Standard names for characters are looked up. What a document defines is never expanded."""
+        """Look up the standard names of characters, but never what a document defines."""
         if (character := html.unescape(entity)) != entity:
             return character
         self.unknown_entities.add(entity)

@@ -10,6 +10,8 @@ from chemner.image.geometry import Ink
 from chemner.results import BlockKind
 
 MAX_PAGES = 5000
+SYMBOL_FONT = dict(zip(map(ord, "abgdehkmpswD×¢-"), "αβγδεηκμπσωΔ·′−", strict=True))
+"""What the Symbol font shows for these codes."""
 
 _CITATION = re.compile(r"\[?\d{1,3}[a-z]?(?: ?[,–−-] ?\d{0,3}[a-z]?)*\]?")
 _TAKES_AN_INDEX = re.compile(r"(?:^|[\s(\[,/-])(?:[A-Za-zηκμ]|Ar|[cdkmn]m|sp|10|)$|[A-Z]R$")

@@ -14,6 +14,7 @@ import pypdfium2.raw as pdfium_c
 
 from chemner.documents.figures import chosen_pages
 from chemner.documents.furniture import without_authors, without_references
+from chemner.documents.ligatures import Ligatures
 from chemner.documents.parts import Figure, Note, Part, Passage, is_caption
 from chemner.documents.pdf_layout import Paragraph, paragraphs
 from chemner.documents.pdf_lines import read_segments
@@ -65,6 +66,7 @@ def read_pdf(content: bytes, name: str, pages: Collection[int] | None) -> Iterat
 class _Reader:
     def __init__(self, document: pdfium.PdfDocument) -> None:
         self._document = document
+        self._ligatures = Ligatures()
         self._texts: dict[int, _PageText] = {}
         with _PDFIUM:
             self._count = len(document)
@@ -74,7 +76,7 @@ class _Reader:
         failures = 0
         for number in numbers:
             try:
-                passages = list(self._passages(number))
+                passages = list(map(self._ligatures.spell_out, self._passages(number)))
                 figure = self._picture(number, sum(len(passage.text) for passage in passages))
             except pdfium.PdfiumError as error:
                 failures += 1
@@ -100,6 +102,7 @@ class _Reader:
             with self._page(number) as page:
                 segments, size = read_segments(page), page.get_size()
             found = paragraphs(segments)
+            self._ligatures.learn(" ".join(paragraph.text for paragraph in found))
             self._texts[number] = _PageText(found, [_marginal(p, *size) for p in found])
         return self._texts[number]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Paragraph:
 
 
 def paragraphs(segments: list[Segment]) -> list[Paragraph]:
-    found = []
+    found: list[Paragraph] = []
     for turns in sorted({segment.quarter_turns for segment in segments}):
         own = sorted((s for s in segments if s.quarter_turns == turns), key=lambda s: s.baseline)
         for column in _in_reading_order(_columns(own)):
@@ -141,15 +142,18 @@ def _lines(column: list[Segment]) -> list[list[Segment]]:
 
 
 def _split(lines: list[list[Segment]]) -> Iterator[Paragraph]:
-    """A paragraph ends with a line on which the next word would still have had room."""
+    """A paragraph ends where the next word would have had room; in a table, with each line."""
     left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    starts = [line[0].text[0] for line in lines]
+    is_narrow = right - left < 14 * lines[0][0].size
+    is_list = is_narrow and len(lines) > 3 and sum(map(str.islower, starts)) < 0.3 * len(lines)
     start = 0
-    for end, (line, following) in enumerate(zip(lines, lines[1:], strict=False), start=1):
+    for end, (line, following) in enumerate(pairwise(lines), start=1):
         size = line[0].size
         room = right - line[-1].right
         is_centred = abs(line[0].left - left - room) < size < room
         needs = following[0].first_word_width + 2 * size
-        if room > needs and not is_centred and not line[-1].text.endswith("-"):
+        if (is_list or (room > needs and not is_centred)) and not line[-1].text.endswith("-"):
             yield Paragraph(lines[start:end])
             start = end
     yield Paragraph(lines[start:])

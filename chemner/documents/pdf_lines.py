@@ -151,8 +151,7 @@ def _segment(run: list[Glyph]) -> Segment:
             written, own = f" [{written}]", [NOWHERE, NOWHERE, *own, NOWHERE]
         text += written
         places += own
-    # A line may also break after a hyphen.
-    word_end = next((i for i, g in enumerate(run) if g.text in " -" and i), len(run))
+    word_end = next((i for i, g in enumerate(run) if g.text == " "), len(run))
     first_word_width = run[word_end - 1].right - run[0].left
     return Segment(
         text,

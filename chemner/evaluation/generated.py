@@ -31,12 +31,12 @@ def samples(
 
 
 def double_bonds(smiles: str | None) -> Counter[tuple[str, ...]]:
-    """Each stereo double bond as its E or Z and the atoms around it, which a misreading elsewhere leaves."""
+    """Each stereo double bond's E or Z and neighbours, which survive a misreading elsewhere."""
     molecule = Chem.MolFromSmiles(smiles or "")
     Chem.rdCIPLabeler.AssignCIPLabels(molecule)
 
     def surroundings(atom: Chem.Atom) -> str:
-        return atom.GetSymbol() + "".join(
+        return str(atom.GetSymbol()) + "".join(
             sorted(other.GetSymbol() for other in atom.GetNeighbors())
         )
 
@@ -63,7 +63,7 @@ def evaluate_generated(
     ):
         found = recognize_image(image, model=model)
         expected = double_bonds(smiles)
-        right += (expected & double_bonds(found and found.smiles)).total()
+        right += (expected & double_bonds(found.smiles if found else None)).total()
         total += expected.total()
     markush = samples(
         molecules, Habits(groups=0.2, placeholders=0.3), lambda truth: truth.is_markush, rng

@@ -11,8 +11,10 @@ from chemner.image.recognizer import recognize_images
 from chemner.model_folder import ModelName
 from chemner.training.drawing.lettering import font_files
 
-_WORDS = """the of and was with in for solution mixture NaOH stirred Figure 2 H2O 37 °C results
-CO2 yield (n = 6) p < 0.05 Time Intensity pH measured samples N O OH Cl A B-cell 1,2-diol""".split()
+_WORDS = """
+    the of and was with in for solution mixture NaOH stirred Figure 2 H2O 37 °C results CO2 yield
+    (n = 6) p < 0.05 Time Intensity pH measured samples N O OH Cl A B-cell 1,2-diol
+    """.split()
 _COLOURS = ("black", "black", "navy", "firebrick", "darkgreen", "darkorange", "gray", "purple")
 
 

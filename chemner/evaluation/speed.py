@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,13 @@ _BASELINE = "sentence-transformers/allenai-specter"
 _BASELINE_DOCUMENTS = 30
 _STREAM = 100_000
 _ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
+# A child inherits its parent's peak memory, so a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 Row = dict[str, Any]
 
@@ -65,8 +73,8 @@ def text_speed(data: Path, model: ModelName) -> Iterator[Row]:
     for threads in (1, 2):
         results = Tagger(model, threads=threads).tag_many(texts)
         yield row(
-            f"tag_many, threads={threads}", _words(texts) / _seconds(lambda: deque(results, 0))
-        )  # noqa: B023
+            f"tag_many, threads={threads}", _words(texts) / _seconds(partial(deque, results, 0))
+        )
     tagger, singles = Tagger(model), _sentences(texts[:500])
     yield row(
         "tag, a sentence a call",
@@ -105,13 +113,12 @@ def _made_up_word(number: int) -> str:
 
 
 def _command(command: list[str], content: bytes) -> tuple[float, int]:
-    """Seconds and peak megabytes. A small process starts it, since a child inherits its parent's peak."""
-    report = "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    """Seconds and peak megabytes."""
     with tempfile.TemporaryFile() as file:
         file.write(content)
         file.seek(0)
         output = subprocess.check_output(
-            [sys.executable, "-c", report, *command], stdin=file
+            [sys.executable, "-c", _LAUNCHER, *command], stdin=file
         ).split()
     return float(output[0]), round(int(output[1]) / (1e6 if sys.platform == "darwin" else 1e3))
 
@@ -166,7 +173,7 @@ def image_speed(data: Path, model: ModelName, count: int = 50) -> Iterator[Row]:
             "set": name,
             "exact": percent(
                 sum(
-                    same_molecule(s and s.smiles, i.smiles)
+                    same_molecule(s.smiles if s else None, i.smiles)
                     for s, i in zip(ours, images, strict=True)
                 ),
                 count,

@@ -1,25 +1,31 @@
 """From a detection to sketches: marks become nodes, and valence decides between close readings."""
 
+import cmath
 import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
+from chemner import boxes
 from chemner.chemistry.markush import variable_positions
 from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.sketch import SQUIGGLE, Edge, Node, Sketch, Stroke
-from chemner import boxes
 from chemner.image.detection import Detection, Floats
 from chemner.image.spelling import Spelling
 from chemner.image.symbols import BOND_LENGTH, CHARGES, PAIR_CLASSES, Mark
 from chemner.results import Box
 
-_POSSIBLE = 0.002
+_POSSIBLE = 0.003
 _ODD = 1.0
+_STRAIGHT = 0.17
+_NO_BOND = [0.9] + [0.0] * (len(PAIR_CLASSES) - 1)
+_JOINING = 0.04
 _WORD_REACH = 4 * BOND_LENGTH
 _MOST_WORDS = 60
+_REPEAT_INDEX = re.compile(r"[a-z]|[1-9]\d?|\d-\d\d?")
 _FLOATING = re.compile(r"N|Het|Ar|X|F[45]?")
 
 
@@ -27,7 +33,12 @@ _FLOATING = re.compile(r"N|Het|Ar|X|F[45]?")
 class Word:
     text: str
     box: Box
-    probability: float
+    readings: dict[str, float]
+    """Every likely text, with its probability."""
+
+    @property
+    def probability(self) -> float:
+        return self.readings[self.text]
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,8 @@ class Fragment:
     doubts: list[float]
     """For each choice that was made, minus the log of its probability."""
     oddness: float
+    faintness: float
+    """From 0 to 1: the doubt that the corners and bonds are there at all, whatever they mean."""
     floating_labels: list[str]
     """Such as the N in a ring's middle that stands for any pyridyl."""
 
@@ -72,6 +85,7 @@ class _Link:
     anchors: tuple[float, float]
     bracket: float
     choice: int
+    positions: tuple[int, int] | None = None
 
     @property
     def cost(self) -> float:
@@ -84,7 +98,9 @@ def assemble(
     """`read` spells the text in boxes that are given at the network's scale."""
     graph = _Graph(detection)
     words = graph.spell(read)
+    graph.straighten()
     graph.mend()
+    graph.join_pieces()
     return list(graph.fragments(words)), words
 
 
@@ -160,30 +176,85 @@ class _Graph:
                 ).items()
                 if chance * likelihood > 1e-4
             ] or [("", 0, 9.0)]
+            site.options.sort(key=lambda option: option[2])
         return [
-            Word(site.spelling.text, site.box, site.spelling.texts[site.spelling.text])
+            Word(site.spelling.text, site.box, site.spelling.texts)
             for site in written
             if site.spelling and site.box and not any(link.choice for link in site.links)
         ]
 
+    def straighten(self) -> None:
+        """A straight line is one bond, unless something is seen to stand on it."""
+        for index, site in enumerate(self._sites):
+            bonds = [link for link in site.links if link.choice]
+            for one, other in combinations(bonds, 2):
+                ends = [link.first + link.second - index for link in (one, other)]
+                ways = [
+                    complex(self._sites[end].x - site.x, self._sites[end].y - site.y)
+                    for end in ends
+                ]
+                if abs(cmath.phase(-ways[0] / ways[1])) > _STRAIGHT:
+                    continue
+                through = next(
+                    (k for k in self._sites[ends[0]].links if {k.first, k.second} == {*ends}), None
+                )
+                is_plain = (
+                    len(bonds) == 2
+                    and site.box is None
+                    and one.choice == other.choice == Stroke.SINGLE
+                )
+                if through and is_plain:
+                    through.choice = through.choice or Stroke.SINGLE
+                    one.choice = other.choice = 0
+                    one.chances = other.chances = _NO_BOND
+                elif through:
+                    through.choice, through.chances = 0, _NO_BOND
+
     def mend(self) -> None:
-        """Change unsure bonds one at a time, while that makes the atoms at their ends likelier."""
+        """Change unsure bonds, the best change first, while that makes their atoms likelier."""
         costs = [self._cost(index) for index in range(len(self._sites))]
-        for _ in range(len(self._links)):
-            moves = [
-                self._try(link, choice, costs)
-                for link in self._links
-                if costs[link.first] + costs[link.second] > _ODD
-                for choice, chance in enumerate(link.chances)
-                if chance > _POSSIBLE and choice != link.choice
-            ]
-            gain, link, choice = max(moves, key=lambda move: move[0], default=(0, None, 0))
-            if link is None or gain <= 0:
+        moves = {id(link): self._best_move(link, costs) for link in self._links}
+        for _ in self._links:
+            gain, link, choice = max(moves.values(), key=lambda move: move[0])
+            if gain <= 1e-6:
                 return
             link.choice = choice
             costs[link.first], costs[link.second] = self._cost(link.first), self._cost(link.second)
+            for near in (*self._sites[link.first].links, *self._sites[link.second].links):
+                moves[id(near)] = self._best_move(near, costs)
 
-    def _try(self, link: _Link, choice: int, costs: list[float]) -> tuple[float, _Link, int]:
+    def join_pieces(self) -> None:
+        """Two drawings a bond apart are more likely one, with a bond that is hard to see."""
+        for link in self._links:
+            ends = self._sites[link.first], self._sites[link.second]
+            if link.choice or link.chances[0] > 1 - _JOINING:
+                continue
+            if not all(any(other.choice for other in site.links) for site in ends):
+                continue
+            edges = [Edge(other.first, other.second) for other in self._links if other.choice]
+            if link.second not in Sketch([Node(0, 0)] * len(self._sites), edges).reachable(
+                link.first
+            ):
+                costs = {end: self._cost(end) for end in (link.first, link.second)}
+                choice = 1 + int(np.argmax(link.chances[1:]))
+                if self._try(link, choice, costs)[0] > math.log(_JOINING) - 1:
+                    link.choice = choice
+
+    def _best_move(self, link: _Link, costs: list[float]) -> tuple[float, _Link, int]:
+        # No change can gain more than the oddness that its atoms now have.
+        room = sum(
+            max(0, costs[end] - self._sites[end].options[0][2]) for end in (link.first, link.second)
+        )
+        least = max(_POSSIBLE, math.exp(-link.cost - room)) if room > _ODD else 1
+        choices = [
+            c for c, chance in enumerate(link.chances) if chance > least and c != link.choice
+        ]
+        moves = (self._try(link, choice, costs) for choice in choices)
+        return max(moves, key=lambda move: move[0], default=(0, link, link.choice))
+
+    def _try(
+        self, link: _Link, choice: int, costs: list[float] | dict[int, float]
+    ) -> tuple[float, _Link, int]:
         before, old = link.cost + costs[link.first] + costs[link.second], link.choice
         link.choice = choice
         after = link.cost + self._cost(link.first) + self._cost(link.second)
@@ -193,23 +264,28 @@ class _Graph:
     def _cost(self, index: int) -> float:
         site = self._sites[index]
         if any(link.choice for link in site.links):
-            return min(cost + oddness for _, _, cost, oddness in self._readings(index))
+            return min(cost + oddness for _, _, cost, oddness in self._readings(index, within=0))
         # A site without bonds is a word, or was never there.
         is_word = float(self._detection.marks[site.point, Mark.WORD])
         is_nothing = 1 - min(float(self._detection.strengths[site.point]), 0.97)
         return -math.log(min(1.0, is_word + is_nothing))
 
-    def _readings(self, index: int) -> list[tuple[str, int, float, float]]:
-        links = [link for link in self._sites[index].links if link.choice]
-        edges = [self._edge(link) for link in links]
-        return [
-            (text, charge, cost, node_meaning(text, charge, index, edges).oddness)
-            for text, charge, cost in self._sites[index].options
-        ]
+    def _readings(self, index: int, *, within: float = 6) -> list[tuple[str, int, float, float]]:
+        """The site's options that may come `within` nats of the best, with their oddness."""
+        edges = [self._edge(link) for link in self._sites[index].links if link.choice]
+        readings, best = [], math.inf
+        for text, charge, cost in self._sites[index].options:
+            if cost > best + within:
+                break
+            oddness = node_meaning(text, charge, index, edges).oddness
+            readings.append((text, charge, cost, oddness))
+            best = min(best, cost + oddness)
+        return readings
 
     def _edge(self, link: _Link) -> Edge:
         stroke, is_reversed = PAIR_CLASSES[link.choice]
-        first, second = self._position(link, 0), self._position(link, 1)
+        link.positions = link.positions or (self._position(link, 0), self._position(link, 1))
+        first, second = link.positions
         if is_reversed:
             return Edge(link.second, link.first, stroke, (second, first))
         return Edge(link.first, link.second, stroke, (first, second))
@@ -259,8 +335,15 @@ class _Graph:
                 ],
                 [doubt for index in nodes for doubt in doubts[index]],
                 max(oddness[index] for index in nodes),
+                self._faintness(nodes),
                 _floating_labels(whole.part(nodes), words),
             )
+
+    def _faintness(self, nodes: list[int]) -> float:
+        sites = [self._sites[index] for index in nodes]
+        absent = [link.chances[0] for site in sites for link in site.links if link.choice]
+        strengths = self._detection.strengths[[site.point for site in sites]]
+        return float(np.mean(absent) + np.mean((0.8 - strengths).clip(0)))
 
     def _with_repeat(self, link: _Link, words: list[Word]) -> Edge:
         edge = self._edge(link)
@@ -268,10 +351,13 @@ class _Graph:
             return edge
         first, second = self._sites[link.first], self._sites[link.second]
         middle = ((first.x + second.x) / 2, (first.y + second.y) / 2) * 2
-        indices = [word for word in words if word.text.isalnum() and len(word.text) <= 2]
-        nearest = min(indices, key=lambda word: boxes.gap(word.box, middle), default=None)
-        is_near = nearest is not None and boxes.gap(nearest.box, middle) < 1.5 * BOND_LENGTH
-        return replace(edge, repeat=nearest.text if nearest and is_near else "n")
+        offers = [
+            (boxes.gap(word.box, middle) - 2 * math.log(chance), text)
+            for word in words
+            for text, chance in word.readings.items()
+            if _REPEAT_INDEX.fullmatch(text) and boxes.gap(word.box, middle) < 1.5 * BOND_LENGTH
+        ]
+        return replace(edge, repeat=min(offers)[1] if offers else "n")
 
 
 def _floating_labels(sketch: Sketch, words: list[Word]) -> list[str]:

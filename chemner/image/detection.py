@@ -17,7 +17,7 @@ from chemner.results import Box
 from chemner.runtime import Network
 
 _FAINTEST_PEAK = 0.22
-_MARGIN = 12
+_MARGIN = 16
 _GRID = 16
 _MOST_POINTS = 2000
 _SURELY_A_WORD = 0.995
@@ -43,8 +43,8 @@ class Detection:
     """[rows, columns, 4]: from each cell to the sides of its label."""
 
     def bond_length(self) -> float | None:
-        """The median length of the clear bonds, in the picture's own pixels."""
-        clear = self.pairs[self.strokes[:, 0] < 0.2]
+        """The median length of the clear bonds, in the picture's own pixels, if there are any."""
+        clear = self.pairs[(self.strokes[:, 0] < 0.1) & (self.strengths[self.pairs].min(1) > 0.55)]
         if not len(clear):
             return None
         lengths = np.hypot(*(self.points[clear[:, 0]] - self.points[clear[:, 1]]).T)
@@ -99,7 +99,7 @@ class Detector:
         )
         ink = window(resize(picture, width, height), -_MARGIN, -_MARGIN, right, bottom)
         maps, features = (output[0] for output in self._atoms(ink=_input(ink)))
-        rows, columns, strengths = _peaks(maps[..., symbols.PEAK])
+        rows, columns, strengths = _peaks(maps[..., symbols.PEAK], ink)
         cells = maps[rows, columns]
         points = (np.stack([columns, rows], 1) + 0.5 + cells[:, symbols.OFFSET]) * STRIDE
         points = points.clip(STRIDE, np.array(ink.shape[::-1]) - STRIDE).astype(np.float32)
@@ -141,19 +141,22 @@ def _input(ink: Ink) -> Floats:
     return np.multiply(ink, 1 / 255, dtype=np.float32)[None, None]
 
 
-def _peaks(scores: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+def _peaks(scores: Floats, ink: Ink) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     heat = _sigmoid(scores)
     is_peak = (heat > _FAINTEST_PEAK) & (heat >= cv2.dilate(heat, np.ones((3, 3), np.uint8)))
-    rows, columns = np.nonzero(is_peak)
+    # Training's crops end anywhere, so near an edge the network may imagine what lies beyond.
+    inked = resize(cv2.dilate(ink, np.ones((7, 7), np.uint8)), *heat.shape[::-1]) > 8  # type: ignore[arg-type]
+    rows, columns = np.nonzero(is_peak & inked)
     # A peak's height depends on where in its cell the atom lies; the sum around it does not.
     strengths = np.asarray(cv2.blur(heat, (3, 3)))[rows, columns] * 9 / 2.6
     kept = np.sort(np.argsort(-strengths)[:_MOST_POINTS])
-    return rows[kept], columns[kept], strengths[kept]
+    return rows[kept], columns[kept], strengths[kept].astype(np.float32)
 
 
 def _softmax(scores: NDArray[Any]) -> Floats:
     powers: Floats = np.exp(scores - scores.max(1, keepdims=True))
-    return powers / powers.sum(1, keepdims=True)
+    powers /= powers.sum(1, keepdims=True)
+    return powers
 
 
 def _sigmoid(scores: NDArray[Any]) -> Floats:

@@ -1,5 +1,7 @@
 """Cutting the network's inputs from an image, the same way in training and in inference."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +10,8 @@ from chemner import boxes
 from chemner.image.symbols import LONGEST_BOND, STRIP_HEIGHT, STRIP_STRIDE
 from chemner.results import Box
 
-Ink = NDArray[np.uint8]
-"""A picture in which 0 is paper and 255 is full ink."""
+Ink = NDArray[Any]
+"""A picture of bytes, in which 0 is paper and 255 is full ink."""
 
 STRIP_GAP = 8
 _WIDEST_STRIP = 640
@@ -40,6 +42,7 @@ def label_strip(ink: Ink, box: Box) -> tuple[Ink, tuple[int, int]]:
     """Give a label at the reader's height, and the columns of the picture that it covers."""
     left, top, right, bottom = box
     height = max(bottom - top, 4)
+    bottom = top + height
     edges = (left - 0.3 * height, top - 0.2 * height, right + 0.3 * height, bottom + 0.2 * height)
     part = window(ink, *(corners := [round(edge) for edge in edges]))
     # A little wider than true, so that narrow letters each get a step of their own.

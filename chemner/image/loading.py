@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from chemner.errors import InputError
 from chemner.files import Source, read_bytes, source_name
@@ -43,7 +43,7 @@ def open_image(content: bytes, name: str) -> Image.Image:
 def decoding(name: str) -> Iterator[None]:
     try:
         yield
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise InputError(name, f"not a readable image ({', '.join(FORMATS)})") from error
     except Image.DecompressionBombError as error:
         raise InputError(name, f"more pixels than the limit of {MAX_PIXELS:,}") from error

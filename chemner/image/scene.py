@@ -10,7 +10,7 @@ import numpy as np
 from chemner import boxes
 from chemner.chemistry.sketch import Stroke
 from chemner.image.assembly import Fragment, Word, assemble
-from chemner.image.detection import Detection, Detector
+from chemner.image.detection import Detection, Detector, Floats
 from chemner.image.geometry import Ink
 from chemner.image.symbols import BOND_LENGTH
 from chemner.results import Box
@@ -26,6 +26,7 @@ class Drawn:
 
     fragment: Fragment
     box: Box
+    points: list[complex]
     bond_length: float
     stray_ink: float
     """Ink that touches the drawing and that nothing in the sketch explains, in bond lengths."""
@@ -52,20 +53,37 @@ def read_scene(
         bond_length = measured
         detection = detector.detect(picture, max(bond_length, shortest))
 
+    if detection.bond_length() is None:
+        return Scene([], [])
+
     def placed(box: Box) -> Box:
         return boxes.moved(detection.to_picture(box), left, top)
 
     fragments, words = assemble(detection, partial(detector.read, picture, detection))
+    mask = (detection.ink > _INK_LEVEL).astype(np.uint8)
+    marks = cv2.connectedComponentsWithStats(mask)[2][1:, :4].astype(np.float32)
+    marks[:, 2:] += marks[:, :2]
     drawings = [
         Drawn(
             fragment,
-            placed(boxes.grown(fragment.box, 1.5)),
+            placed(boxes.grown(boxes.union([fragment.box, *_satellites(fragment, marks)]), 1.5)),
+            [complex(*placed((n.x, n.y, n.x, n.y))[:2]) for n in fragment.sketch.nodes],
             fragment.sketch.bond_length() / detection.scale,
             _stray_ink(detection, fragment, fragments, words),
         )
         for fragment in fragments
     ]
     return Scene(drawings, [replace(word, box=placed(word.box)) for word in words])
+
+
+def _satellites(fragment: Fragment, marks: Floats) -> list[Box]:
+    """The marks that stand right above or below a label: its hydrogens and its charge."""
+    if not fragment.label_boxes:
+        return []
+    labels = np.array(fragment.label_boxes)
+    reach = (labels[:, 3] - labels[:, 1])[:, None] * [-0.4, -1.6, 0.9, 1.6] + labels
+    is_within = (marks[:, None, :2] >= reach[:, :2]) & (marks[:, None, 2:] <= reach[:, 2:])
+    return [tuple(box) for box in marks[is_within.all(2).any(1)].tolist()]
 
 
 def _stray_ink(
@@ -105,6 +123,6 @@ def _stray_ink(
                 [(node.x - 4, node.y - 15, node.x + 4, node.y + 15)],
                 3 + 9 * bool(node.charge),
             )
-    own = np.count_nonzero(mask & near & explained)
+    own = int(np.count_nonzero(mask & near & explained))
     per_bond = max(own, 1) / max(len(fragment.sketch.edges), 1)
-    return np.count_nonzero(mask & near & ~explained & 1) / per_bond
+    return int(np.count_nonzero(mask & near & ~explained)) / per_bond

@@ -28,6 +28,7 @@ class Seed:
 def find_seeds(ink: Ink, *, among_text: bool) -> list[Seed]:
     """The weightiest come first. `among_text` leaves out all that is no taller than a word."""
     mask = cv2.threshold(ink, _INK_LEVEL, 255, cv2.THRESH_BINARY)[1]
+    outlines: Any
     outlines, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
         return []

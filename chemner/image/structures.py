@@ -8,7 +8,7 @@ from chemner import boxes
 from chemner.chemistry.identity import Identity
 from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.molecule import Reading, read_sketch
-from chemner.chemistry.sketch import Sketch, Stroke
+from chemner.chemistry.sketch import SQUIGGLE, Sketch
 from chemner.chemistry.tables import COUNTER_IONS
 from chemner.image.assembly import Word
 from chemner.image.scene import Drawn
@@ -28,24 +28,20 @@ class Candidate:
 
 
 def is_molecule(drawn: Drawn) -> bool:
-    """Tell a drawing from the strokes of a plot, an arrow or a letter."""
+    """Tell a drawing, readable or not, from the strokes of a plot, an arrow or a letter."""
     sketch, bonds = drawn.fragment.sketch, len(drawn.fragment.sketch.edges)
-    doubt = (sum(drawn.fragment.doubts) + drawn.stray_ink) / bonds
-    kinds = [
-        node_meaning(node.label, node.charge, index, edges).kind
-        for index, (node, edges) in enumerate(
-            zip(sketch.nodes, sketch.edges_by_node(), strict=True)
-        )
-        if node.label
-    ]
-    known = len(kinds) - kinds.count("unknown")
-    has_multiple = any(
-        edge.stroke.order > 1 or edge.stroke == Stroke.AROMATIC for edge in sketch.edges
-    )
-    if bonds <= 4:
-        is_telling = (known > 0 and known == len(kinds)) or (bonds > 2 and not kinds)
-        return is_telling and doubt < 0.25 and drawn.fragment.oddness < 2
-    return doubt < (0.75 if known or has_multiple else 0.25)
+    lengths = [abs(sketch.point(edge.first) - sketch.point(edge.second)) for edge in sketch.edges]
+    unevenness = sum(abs(math.log(length / sketch.bond_length())) for length in lengths) / bonds
+    labels = [node.label for node in sketch.nodes if node.label not in ("", SQUIGGLE)]
+    weakness = drawn.fragment.faintness + 0.4 * drawn.stray_ink / bonds
+    if not labels:
+        weakness += max(0.0, unevenness - 0.15)
+    if bonds > 4:
+        return weakness < (0.3 if bonds > 8 else 0.2)
+    if bonds > 1:
+        return weakness < (0.1 if labels else 0.05)
+    # One line alone is a dash, unless a plain label stands at its end.
+    return weakness < 0.08 and bool(labels) and drawn.fragment.oddness < 1
 
 
 def net_charge(drawn: Drawn) -> int:
@@ -71,10 +67,16 @@ def to_candidate(parts: list[Drawn], words: list[Word], *, ion_reach: float) -> 
     doubts = [doubt for part in parts for doubt in part.fragment.doubts]
     for word in sorted(words, key=lambda word: boxes.gap(word.box, box)):
         distance = boxes.gap(word.box, box) / bond_length
-        if found := _counter_ions(word.text, charge, is_near=distance < ion_reach):
+        readings = (
+            (_counter_ions(text.replace("CI", "Cl"), charge, is_near=distance < ion_reach), chance)
+            for text, chance in word.readings.items()
+            if chance > 0.05
+        )
+        found, chance = next((reading for reading in readings if reading[0]), ([], 0))
+        if found:
             ions += found
             charge += sum(map(_ion_charge, found))
-            doubts.append(-math.log(0.8 * word.probability))
+            doubts.append(-math.log(0.9 * chance))
             box = boxes.union([box, word.box])
     reading = read_sketch(_joined([part.fragment.sketch for part in parts]), tuple(ions))
     if floating := [text for part in parts for text in part.fragment.floating_labels]:
@@ -131,7 +133,7 @@ def _counter_ions(text: str, charge: int, *, is_near: bool) -> list[str]:
         return []
     smiles = COUNTER_IONS[match[3]]
     own = _ion_charge(smiles)
-    belongs = own * charge < 0 if own else is_near or bool(match[1])
+    belongs = own * charge < 0 or is_near or bool(match[1])
     return [smiles] * int(match[2] or 1) * belongs
 
 

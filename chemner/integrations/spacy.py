@@ -18,7 +18,7 @@ _DEFAULTS = {"model": "fast", "resolve": False, "label": "CHEMICAL", "always": [
 _KEY = "chemner"
 
 
-@Language.factory("chemner", default_config=_DEFAULTS, assigns=["doc.ents", "doc.spans"])
+@Language.factory("chemner", default_config=_DEFAULTS, assigns=["doc.ents", "doc.spans"])  # type: ignore[untyped-decorator]
 def make_component(
     nlp: Language,
     name: str,

@@ -24,7 +24,7 @@ class LowRank(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         rows = values.flatten(0, -2)
         changed = torch.addmm(self.frozen(rows), rows @ self.down.T, self.up.T)
-        return changed.unflatten(0, values.shape[:-1])
+        return changed.view(*values.shape[:-1], -1)
 
     def merged(self) -> nn.Linear:
         self.frozen.weight.data = self.frozen.weight.float() + self.up.detach() @ self.down.detach()

@@ -13,7 +13,7 @@ class TokenEncoder(nn.Module):
 
     def __init__(self, embeddings: Tensor, *, filters: int, width: int) -> None:
         super().__init__()
-        self.pieces = nn.Embedding(*embeddings.shape, padding_idx=0)
+        self.pieces = nn.Embedding(len(embeddings), embeddings.shape[1], padding_idx=0)
         with torch.no_grad():
             self.pieces.weight[1:] = embeddings[1:]
         self.characters = nn.Embedding(CHARACTER_COUNT, 24, padding_idx=0)
@@ -48,7 +48,7 @@ class ContextTagger(nn.Module):
         self.dropout = dropout
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """[time, batch, width] to log-probabilities of tags and of kinds, [time, batch, classes]."""
+        """[time, batch, width] to tags' and kinds' log-probabilities, [time, batch, classes]."""
         lower, _ = self.first(self._drop(vectors))
         upper, _ = self.second(self._drop(lower))
         scores = self.head(self._drop(lower + upper)).float()

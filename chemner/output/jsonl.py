@@ -64,7 +64,7 @@ def _parse(line: bytes, place: str) -> Outcome:
         if record["format_version"] > FORMAT_VERSION:
             raise InputError(
                 place,
-                f"format {record['format_version']} is newer than this release reads; upgrade chemner",
+                f"format {record['format_version']} is newer than this release; upgrade chemner",
             )
         return from_record(record)
     except (ValueError, KeyError, TypeError, AttributeError) as error:

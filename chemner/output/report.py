@@ -41,7 +41,8 @@ def report_chunks(outcomes: Iterable[Outcome]) -> Iterator[str]:
 def notebook_html(result: Extraction) -> str:
     """In a frame, so that the report's style and the notebook's stay apart."""
     page = escape("".join(report_chunks([result])))
-    return f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="width:100%;height:640px;border:0"></iframe>'
+    style = "width:100%;height:640px;border:0"
+    return f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="{style}"></iframe>'
 
 
 def mention_html(mention: Mention) -> str:
@@ -57,7 +58,8 @@ def _document(result: Extraction) -> Iterator[str]:
         "drawings": result.structures,
         "mentions": result.mentions,
     }
-    yield f'<p class="summary">{" · ".join(f"{len(items)} {name}" for name, items in counts.items())}</p>'
+    summary = " · ".join(f"{name}: {len(items)}" for name, items in counts.items())
+    yield f'<p class="summary">{summary}</p>'
     yield from (f'<p class="warning">{escape(warning)}</p>' for warning in result.warnings)
     yield (
         '<div class="filters"><input type="search" placeholder="Filter by name, label or SMILES" '
@@ -65,17 +67,20 @@ def _document(result: Extraction) -> Iterator[str]:
     )
     if result.compounds:
         heads = "".join(f"<th><button>{name}</button></th>" for name in _COLUMNS)
-        yield f'<h2>Compounds</h2><div class="scroll"><table><thead><tr>{heads}</tr></thead><tbody>\n'
+        yield "<h2>Compounds</h2>"
+        yield f'<div class="scroll"><table><thead><tr>{heads}</tr></thead><tbody>\n'
         yield from map(_compound_row, result.compounds, range(len(result.compounds)))
         yield "</tbody></table></div>\n"
     if result.structures:
-        yield f'<h2>Drawings</h2><div class="drawings">{"".join(map(_drawing, result.structures))}</div>\n'
+        yield "<h2>Drawings</h2>"
+        yield f'<div class="drawings">{"".join(map(_drawing, result.structures))}</div>\n'
     if result.text.strip():
         yield f'<h2>Text</h2><div class="text">{"".join(_highlighted(result))}</div>\n'
 
 
 def _picture(content: bytes, media_type: str, description: str) -> str:
-    return f'<img alt="{escape(description)}" src="data:{media_type};base64,{base64.b64encode(content).decode()}">'
+    address = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+    return f'<img alt="{escape(description)}" src="{address}">'
 
 
 def _redrawn(smiles: str | None, molblock: str | None = None, *, size: tuple[int, int]) -> str:
@@ -116,13 +121,15 @@ def _compound_row(compound: Compound, number: int) -> str:
         f'<td data-key="{escape(str(key))}" data-column="{column}">{content}</td>'
         for column, (key, content) in zip(_COLUMNS, cells, strict=True)
     )
-    return f'<tr class="{_classes(compound.confidence, problems)}" data-compound="{number}">{row}</tr>\n'
+    classes = _classes(compound.confidence, problems)
+    return f'<tr class="{classes}" data-compound="{number}">{row}</tr>\n'
 
 
 def _drawing(structure: Structure) -> str:
     found = (
         _picture(structure.image, "image/png", "The drawing as found") if structure.image else ""
     )
+    read = _redrawn(structure.smiles, structure.molblock, size=(260, 180))
     place = [structure.label, structure.page and f"page {structure.page}", structure.figure]
     problem = (
         f'<small class="problem">{escape(structure.problem)}</small>' if structure.problem else ""
@@ -130,8 +137,9 @@ def _drawing(structure: Structure) -> str:
     return (
         f'<figure class="{_classes(structure.confidence, [structure.problem])}"><div class="pair">'
         f"<div><small>As found</small>{found}</div>"
-        f"<div><small>As read</small>{_redrawn(structure.smiles, structure.molblock, size=(260, 180))}</div></div>"
-        f'<figcaption><span class="score">{structure.confidence:.2f}</span> {escape(" · ".join(map(str, filter(None, place))))}'
+        f"<div><small>As read</small>{read}</div></div>"
+        f'<figcaption><span class="score">{structure.confidence:.2f}</span> '
+        f"{escape(' · '.join(map(str, filter(None, place))))}"
         f"<code>{escape(structure.fg_smiles or '')}</code>{problem}</figcaption></figure>\n"
     )
 

@@ -20,7 +20,8 @@ def pubtator_chunks(outcomes: Iterable[Outcome], _: Table) -> Iterator[str]:
                 cut = len(text)
             yield f"{key}|t|{text[:cut]}\n{key}|a|{text[cut + 1 :]}\n"
             for m in result.mentions:
-                yield f"{key}\t{m.start}\t{m.end}\t{text[m.start : m.end]}\tChemical\t{m.inchikey or '-'}\n"
+                fields = key, m.start, m.end, text[m.start : m.end], "Chemical", m.inchikey or "-"
+                yield "\t".join(map(str, fields)) + "\n"
             yield "\n"
 
 

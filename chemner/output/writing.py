@@ -41,7 +41,7 @@ def write(
     *,
     table: Table = "compounds",
 ) -> None:
-    """Write in the format that the extension names. `table` is what JSON Lines, CSV and SDF list."""
+    """The extension names the format. `table` is what JSON Lines, CSV and SDF list."""
     path = Path(path)
     outcomes = [results] if isinstance(results, Extraction | InputError) else results
     if (format_name := format_of(path)) == "ann":

@@ -14,7 +14,7 @@ class Definition(NamedTuple):
     long_start: int
     long_end: int
     is_spelled: bool
-    """The short form's letters stand in the long form in order. If not, it is only the word before."""
+    """The long form holds the short one's letters in order. If not, it is the word before."""
 
 
 def definitions(text: str) -> Iterator[Definition]:

@@ -64,7 +64,6 @@ def _long_form_verdicts(
         first, stop = tokens.covering(definition.long_start, definition.long_end)
         short = tokens.covering(definition.short_start, definition.short_end)
         span = by_stop.get(stop)
-        if definition.is_spelled:
-            if span is None or span.first <= first:
-                verdicts[short] = span.probability if span else 0.0
+        if definition.is_spelled and (span is None or span.first <= first):
+            verdicts[short] = span.probability if span else 0.0
     return verdicts

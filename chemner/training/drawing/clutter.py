@@ -8,8 +8,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from chemner.image.geometry import Ink
 from chemner.training.drawing import vocabulary
-from chemner.training.drawing.lettering import Face, Ink, font_files
+from chemner.training.drawing.lettering import Face, font_files
 from chemner.training.drawing.pen import BOND, Pen
 from chemner.training.drawing.render import Picture, Style
 
@@ -19,14 +20,12 @@ _JAPANESE = "化合物一般式例示構造表中間体"
 def contaminate(picture: Picture, style: Style, rng: random.Random) -> None:
     for _ in range(rng.choice([0, 1, 2, 3, 5])):
         _add_words(picture, style.face, rng, count=rng.choice([1, 1, 1, 2, 5]))
-    if rng.random() < 0.06:
+    if rng.random() < 0.1:
         _number_atoms(picture, style.face, rng)
     for _ in range(rng.choice([0, 0, 0, 1, 2])):
         _add_arrow(picture.ink, style.pen, rng)
     if rng.random() < 0.15:
         _add_rules(picture.ink, style.pen, rng)
-    if rng.random() < 0.05:
-        _highlight(picture, rng)
 
 
 def picture_without_drawing(rng: random.Random) -> Picture:
@@ -81,11 +80,18 @@ def _add_words(picture: Picture, face: Face, rng: random.Random, *, count: int) 
 
 def _number_atoms(picture: Picture, face: Face, rng: random.Random) -> None:
     small = replace(face, size=max(12, round(face.size * rng.uniform(0.55, 0.8))))
-    for spot in [spot for spot in picture.spots if spot.box is None and rng.random() < 0.5]:
+    for spot in [spot for spot in picture.spots if spot.box is None and rng.random() < 0.7]:
         text = rng.choice([str(rng.randint(1, 20))] * 5 + ["(R)", "(S)", "R", "S", "*", "a"])
         text += "'" * (text.isdigit() and rng.random() < 0.3)
-        origin = spot.at + cmath.rect(BOND * 0.35, rng.uniform(0, math.tau)) - small.size * 0.3
-        _try_writing(picture, small, text, origin, 2)
+        line = small.set(text, as_formula=False)
+        low, high = complex(*line.box[:2]), complex(*line.box[2:])
+        for _ in range(3):
+            away = cmath.rect(rng.uniform(0.25, 0.45) * BOND, rng.uniform(0, math.tau))
+            origin = spot.at + away - (low + high) / 2
+            # It is no spot: so near a corner, it would take the corner's peak.
+            if _is_clear(picture.ink, origin + low, origin + high, 1):
+                line.stamp(picture.ink, origin)
+                break
 
 
 def _add_arrow(canvas: Ink, pen: Pen, rng: random.Random) -> None:
@@ -125,13 +131,14 @@ def _add_rules(canvas: Ink, pen: Pen, rng: random.Random) -> None:
             pen.line(canvas, corner - way * 2000, corner + way * 2000, width=rng.randint(1, 5))
 
 
-def _highlight(picture: Picture, rng: random.Random) -> None:
+def highlight(picture: Picture, rng: random.Random) -> None:
+    """For a picture that is already worn, since a scan would turn the tint black."""
     tint = np.zeros_like(picture.ink)
-    ink, radius = rng.randint(30, 135), round(BOND * rng.uniform(0.2, 0.45))
+    ink, radius = rng.randint(25, 115), round(picture.bond_length * rng.uniform(0.2, 0.45))
     centre = _anywhere(tint, rng)
     for edge in picture.edges:
         ends = [picture.spots[index].at for index in (edge.first, edge.second)]
-        if abs(ends[0] - centre) < 2 * BOND:
+        if abs(ends[0] - centre) < 2 * picture.bond_length:
             start, end = ((round(at.real), round(at.imag)) for at in ends)
             cv2.line(tint, start, end, ink, radius)
             cv2.circle(tint, start, radius, ink, cv2.FILLED)
@@ -164,7 +171,9 @@ def _plot(picture: Picture, style: Style, rng: random.Random) -> None:
         ys = 2.7 + rng.uniform(0.3, 2.3) * np.sin(xs * rng.uniform(0.2, 2) + rng.uniform(0, 6))
         if kind == "spectrum":
             peaks = ((rng.uniform(0, 5), rng.uniform(0, 7), rng.uniform(5, 60)) for _ in range(9))
-            ys = 0.4 + sum(h / (1 + ((xs - at) * sharp) ** 2) for h, at, sharp in peaks)
+            ys = 0.4 + np.sum(
+                [h / (1 + ((xs - at) * sharp) ** 2) for h, at, sharp in peaks], axis=0
+            )
         points = origin + BOND * (xs - 1j * ys)
         if kind != "bars":
             pen.line(canvas, *points)

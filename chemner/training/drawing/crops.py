@@ -57,7 +57,9 @@ class Drawing:
             brackets[edge.first, edge.second] = brackets[edge.second, edge.first] = bool(
                 edge.repeat
             )
-            interest[edge.first] += 2 * (edge.stroke > Stroke.AROMATIC or bool(edge.repeat))
+            length = abs(spots[edge.first].at - spots[edge.second].at) / picture.bond_length
+            is_rare = edge.stroke > Stroke.DOUBLE or edge.repeat or not 0.8 < length < 1.25
+            interest[edge.first] += 2 * bool(is_rare)
         return cls(
             picture,
             np.array([(s.at.real, s.at.imag) for s in spots], np.float32).reshape(-1, 2),
@@ -88,7 +90,7 @@ def crop_batch(drawings: list[Drawing], size: int, rng: random.Random) -> Arrays
     batch = {name: np.concatenate(values) for name, values in parts.items()}
     # Few distinct shapes let the CPU's kernels be reused.
     count = len(batch["pair_classes"])
-    order = np.resize(noise.permutation(count), max(128, count // 128 * 128) if count else 0)
+    order = np.resize(noise.permutation(count), max(64, -(-count // 64) * 64) if count else 0)
     return {name: values[order] if "pair" in name else values for name, values in batch.items()}
 
 

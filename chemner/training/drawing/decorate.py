@@ -25,6 +25,8 @@ class Habits:
     loose_bonds: int = 0
     squarely: bool = False
     flattens_a_ring: bool = False
+    is_tight: bool = False
+    omits_hydrogens: bool = False
 
     @classmethod
     def draw(cls, rng: random.Random) -> "Habits":
@@ -35,12 +37,14 @@ class Habits:
             written_methyls=rng.choice([0, 0, 0.5, 1]),
             written_carbons=rng.choice([0.5, 1, 1] if squarely else [0] * 12 + [0.2, 1]),
             links=rng.choice([0.3, 0.6] if squarely else [0, 0, 0, 0.15]),
-            odd_strokes=rng.choice([0, 0.03, 0.1, 0.25]),
+            odd_strokes=rng.choice([0, 0.03, 0.08, 0.2]),
             nonsense=0.1,
             circles=rng.random() < 0.1,
-            loose_bonds=20 if squarely else rng.choice([0, 0, 0, 2, 5]),
+            loose_bonds=20 if squarely else rng.choice([0, 0, 2, 3, 6]),
             squarely=squarely,
-            flattens_a_ring=rng.random() < 0.15,
+            flattens_a_ring=rng.random() < 0.3,
+            is_tight=rng.random() < 0.3,
+            omits_hydrogens=rng.random() < 0.12,
         )
 
 
@@ -51,6 +55,8 @@ def decorated_sketch(molecule: Chem.Mol, habits: Habits, rng: random.Random) -> 
     layout.loosen(sketch, rng, count=habits.loose_bonds, squarely=habits.squarely)
     if habits.flattens_a_ring:
         layout.flatten_a_ring(sketch, rng)
+    if habits.is_tight:
+        layout.crowd(sketch, rng)
     rings_too = habits.written_carbons == 1 and rng.random() < 0.15
     for atom, edges in zip(laid_out.GetAtoms(), sketch.edges_by_node(), strict=True):
         _relabel(sketch, atom, edges, habits, rng, rings_too=rings_too)
@@ -61,6 +67,10 @@ def decorated_sketch(molecule: Chem.Mol, habits: Habits, rng: random.Random) -> 
         _add_variable_position(sketch, laid_out, rng)
     if rng.random() < 0.6 * habits.placeholders + 0.2 * habits.links:
         _add_repeat(sketch, rng)
+    if habits.flattens_a_ring and rng.random() < 0.6:
+        layout.add_bridge(sketch, rng)
+    for node in sketch.nodes if habits.omits_hydrogens else ():
+        node.label = node.label[0] if node.label in ("OH", "NH", "NH2", "SH") else node.label
     return sketch
 
 
@@ -81,13 +91,15 @@ def _relabel(
     if node.charge or not edges:
         return
     if orders == [1] and rng.random() < habits.placeholders:
-        is_cut = edges[0].stroke == Stroke.SINGLE and rng.random() < 0.1
+        is_cut = edges[0].stroke == Stroke.SINGLE and rng.random() < 0.2
         node.label = SQUIGGLE if is_cut else vocabulary.placeholder(rng)
     elif orders == [1] and rng.random() < habits.groups:
         is_nonsense = rng.random() < habits.nonsense
         node.label = vocabulary.scramble(rng) if is_nonsense else vocabulary.end_group(rng)
+    elif orders == [1] and not node.label and rng.random() < 0.1 * habits.groups:
+        _add_triple_bond(sketch, index, -ways[0], rng)
     elif orders == [2] and rng.random() < 0.1 * habits.groups:
-        node.label = rng.choice(["NOH", "NH", "S", "CH2", "NOMe", "CF2", "NNH2", "CHCH3"])
+        node.label = rng.choice(["NOH", "NH", "S", "CH2", "NOMe", "CF2", "NNH2", "CHCH3", "PPh3"])
     elif len(edges) > 1 and rng.random() < 0.12 * habits.placeholders:
         node.label = vocabulary.placeholder(rng)
     elif len(edges) > 1 and rng.random() < 0.1 * habits.nonsense * habits.groups:
@@ -106,6 +118,12 @@ def _relabel(
         # A corner in a straight line of like strokes could not be seen.
         if rng.random() < share or (is_straight and orders[0] == orders[1]):
             node.label = layout.atom_label(atom)
+
+
+def _add_triple_bond(sketch: Sketch, start: int, way: complex, rng: random.Random) -> None:
+    end = sketch.point(start) + way * rng.uniform(0.85, 1.1)
+    sketch.nodes.append(Node(end.real, end.imag, rng.choice(["N", "N", "N", "", "CH"])))
+    sketch.edges.append(Edge(start, len(sketch.nodes) - 1, Stroke.TRIPLE))
 
 
 def _restyle(edge: Edge, rng: random.Random) -> None:

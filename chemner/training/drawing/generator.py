@@ -56,7 +56,11 @@ def draw(
     if picture is None:
         return None
     clutter.contaminate(picture, style, rng)
-    picture = wear(picture, rng, line_width=style.pen.width)
+    pen = style.pen
+    thinnest = min(pen.width, pen.hash_width, style.face.size / 12)
+    picture = wear(picture, rng, line_width=thinnest, line_gap=pen.double_gap - pen.width - 1)
+    if rng.random() < 0.05:
+        clutter.highlight(picture, rng)
     if is_legible:
         words = {(s.text or "").lstrip("·23") for s in picture.spots if s.mark == Mark.WORD}
         is_small = style.face.capital_height * picture.bond_length / BOND < _LEGIBLE_CAPITAL
@@ -106,7 +110,7 @@ class Generator:
         rng = self._rng
         kind = rng.random()
         if kind < 0.05:
-            return wear(clutter.picture_without_drawing(rng), rng, line_width=BOND / 20)
+            return wear(clutter.picture_without_drawing(rng), rng, line_width=2, line_gap=8)
         while True:
             smiles = rng.choice(rng.choices(self._lists, self._shares)[0])
             if kind < 0.08 and (picture := draw_with_rdkit(smiles, rng)):

@@ -3,6 +3,7 @@
 import cmath
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 from rdkit import Chem
@@ -104,28 +105,20 @@ def loosen(sketch: Sketch, rng: random.Random, *, count: int, squarely: bool) ->
             continue
         pivot, side = branch
         old = direction(sketch, pivot, edge.other(pivot))
-        angle = cmath.phase(old) + rng.uniform(-0.5, 0.5)
+        angle = cmath.phase(old) + rng.uniform(-0.5, 0.5) * rng.choice([1, 1, 3])
         new = cmath.rect(1, round(angle / (math.pi / 2)) * math.pi / 2 if squarely else angle)
-        stretch = rng.choice([0, 0, rng.uniform(-0.3, 0.5), rng.uniform(-0.3, 1.3)])
+        stretch = rng.choice([0, rng.uniform(-0.3, 0.5), rng.uniform(-0.3, 1.5)])
         before = [(node.x, node.y) for node in sketch.nodes]
         about = point(sketch.nodes[pivot])
         move(sketch, side, turn=new / (old or 1), about=about, shift=new * stretch)
-        if is_crowded(sketch, rng.choice([0.62, 0.62, 0.45])):
+        if is_crowded(sketch, rng.choice([0.62, 0.42])):
             for node, (x, y) in zip(sketch.nodes, before, strict=True):
                 node.x, node.y = x, y
 
 
 def flatten_a_ring(sketch: Sketch, rng: random.Random) -> None:
     """Bend a saturated ring out of shape, as chairs, Haworth rings and cages are drawn."""
-    single = [edge for edge in sketch.edges if edge.stroke == Stroke.SINGLE]
-    ring = next(
-        filter(
-            None,
-            map(Sketch(sketch.nodes, single).ring_through, rng.sample(single, min(6, len(single)))),
-        ),
-        None,
-    )
-    if ring is None:
+    if not (ring := _saturated_ring(sketch, rng)):
         return
     centre = sum(map(sketch.point, ring)) / len(ring)
     sides = tuple(edge for edge in sketch.edges if edge.first in ring and edge.second in ring)
@@ -138,6 +131,59 @@ def flatten_a_ring(sketch: Sketch, rng: random.Random) -> None:
         move(sketch, branch if len(branch & set(ring)) == 1 else {node}, shift=new - old)
     if is_crowded(sketch, 0.42):
         sketch.nodes = before.nodes
+
+
+def crowd(sketch: Sketch, rng: random.Random) -> None:
+    """Swing a branch until it nearly touches another part, as in a tightly packed drawing."""
+    for edge in rng.sample(sketch.edges, min(4, len(sketch.edges))):
+        if (branch := branch_of(sketch, edge)) is None:
+            continue
+        pivot, side = branch
+        turn, about = cmath.rect(1, rng.choice([-0.17, 0.17])), sketch.point(pivot)
+        gap = rng.uniform(0.45, 0.7)
+        for _ in range(6):
+            if is_crowded(sketch, gap):
+                return
+            move(sketch, side, turn=turn, about=about)
+        move(sketch, side, turn=turn**-6, about=about)
+
+
+def add_bridge(sketch: Sketch, rng: random.Random) -> None:
+    """Span a saturated ring with a bridge that rises out of it, and so crosses its far side."""
+    ring = _saturated_ring(sketch, rng)
+    if len(ring) < 5:
+        return
+    start = rng.randrange(len(ring))
+    feet = ring[start], ring[(start + rng.choice([2, 3, 3])) % len(ring)]
+    one, other = map(sketch.point, feet)
+    rise = cmath.rect(rng.uniform(0.8, 1.5), rng.gauss(-math.pi / 2, 0.4))
+    places = rng.choice(
+        [
+            [(one + other) / 2],
+            [one + (other - one) * t for t in (rng.uniform(0, 0.3), rng.uniform(0.7, 1))],
+        ]
+    )
+    path = [feet[0], *range(len(sketch.nodes), len(sketch.nodes) + len(places)), feet[1]]
+    bridged = sketch.copy()
+    bridged.nodes += [Node((place + rise).real, (place + rise).imag) for place in places]
+    bridged.edges += [Edge(a, b) for a, b in pairwise(path)]
+    if not is_crowded(bridged, 0.42):
+        sketch.nodes, sketch.edges = bridged.nodes, bridged.edges
+
+
+def _saturated_ring(sketch: Sketch, rng: random.Random) -> list[int]:
+    single = [edge for edge in sketch.edges if edge.stroke == Stroke.SINGLE]
+    rings = map(Sketch(sketch.nodes, single).ring_through, rng.sample(single, min(8, len(single))))
+    return next(filter(None, rings), [])
+
+
+def has_hidden_corner(sketch: Sketch) -> bool:
+    """Whether a node lies on another's bond, where no one could tell it from a junction."""
+    points = np.array([point(node) for node in sketch.nodes])
+    ends = np.array([(edge.first, edge.second) for edge in sketch.edges])
+    starts, steps = points[ends[:, :1]], points[ends[:, 1:]] - points[ends[:, :1]]
+    along = (points - starts) / steps
+    return bool(((abs(along.real - 0.5) < 0.45) & (abs(along.imag * steps) < 0.16)).any())
 
 
 def is_crowded(sketch: Sketch, gap: float) -> bool:

@@ -87,7 +87,7 @@ class Face:
             size=2 * round(capital_height / 0.7 / 2),
             script_scale=rng.choice([0.6, 0.7, 0.75, 0.75, 0.8, 0.9]),
             subscript_drop=rng.choice([0, 0.2, 0.25, 0.3, 0.3, 0.35, 0.4]),
-            tracking=rng.choice([0, 0, 0, 0, 0, -0.04, 0.04, 0.1]),
+            tracking=rng.choice([0, 0, 0, 0, 0, -0.04, -0.08, 0.04, 0.1]),
             raised_indices=rng.random() < 0.55,
         )
 

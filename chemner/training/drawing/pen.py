@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from chemner.chemistry.sketch import Stroke
-from chemner.training.drawing.lettering import Ink
+from chemner.image.geometry import Ink
 
 BOND = 64
 """The length in pixels at which bonds are drawn, before the picture is reduced."""
@@ -25,6 +25,8 @@ class Pen:
     hash_step: float
     hash_width: int
     wave_length: float
+    closes_pairs: bool
+    triple_share: float = 1.0
 
     @classmethod
     def draw(cls, rng: random.Random) -> "Pen":
@@ -33,11 +35,13 @@ class Pen:
         return cls(
             width,
             double_gap=max(rng.uniform(0.11, 0.24) * BOND, 1.6 * width + 3),
-            double_inset=rng.choice([0.03, 0.08, 0.1, 0.12, 0.15, 0.18]),
+            double_inset=rng.choice([0, 0.03, 0.08, 0.1, 0.12, 0.15, 0.18, 0.22]),
             wedge_width=max(rng.uniform(0.11, 0.3) * BOND, 2.2 * width + 3),
             hash_step=max(rng.uniform(0.07, 0.2) * BOND, 1.6 * hash_width + 2),
             hash_width=hash_width,
             wave_length=max(rng.uniform(0.16, 0.34) * BOND, 4 * width),
+            triple_share=rng.choice([1, 1, 0.75, 0.5]),
+            closes_pairs=rng.random() < 0.2,
         )
 
     def line(self, canvas: Ink, *points: complex, ink: int = 255, width: int = 0) -> None:
@@ -76,6 +80,7 @@ class Pen:
         if stroke in (Stroke.SINGLE, Stroke.AROMATIC, Stroke.TRIPLE) or side:
             self.line(canvas, start, end, ink=ink)
         if stroke == Stroke.TRIPLE:
+            gap *= max(self.triple_share, (self.width + 3.5) / self.double_gap)
             for offset in (gap, -gap):
                 inset = step * self.double_inset * (self.hash_width % 2)
                 self.line(canvas, start + offset + inset, end + offset - inset, ink=ink)
@@ -86,6 +91,10 @@ class Pen:
             twist = -1 if stroke == Stroke.CROSSED else 1
             for offset in (gap / 2, -gap / 2):
                 self.line(canvas, start + offset, end + twist * offset, ink=ink)
+            # Where such a pair meets another bond at a corner, a short line often closes it.
+            for at, is_corner in zip((start, end), insets, strict=True):
+                if is_corner and self.closes_pairs:
+                    self.line(canvas, at - gap / 2, at + gap / 2, ink=ink)
         elif stroke in (Stroke.WEDGE, Stroke.BOLD):
             tip = across * self.width / 2 if stroke == Stroke.WEDGE else half * 0.8
             base = half if stroke == Stroke.WEDGE else half * 0.8

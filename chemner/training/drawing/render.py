@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from chemner.chemistry.sketch import SQUIGGLE, Edge, Sketch, Stroke
+from chemner.image.geometry import Ink
 from chemner.image.symbols import Mark
 from chemner.results import Box
 from chemner.training.drawing import layout, vocabulary
-from chemner.training.drawing.lettering import Face, Ink, Line
+from chemner.training.drawing.lettering import Face, Line
 from chemner.training.drawing.pen import BOND, Pen
 
 _MARGIN = 1.6 * BOND
@@ -165,7 +166,7 @@ class Renderer:
             reach = label.line.box[2] - anchor if way.real > 0 else anchor - label.line.box[0]
             excess = reach / BOND - 0.3
             is_in_the_way = abs(way.imag) < 0.3 or (len(label.anchors) > 1 and way.real > 0)
-            if excess > 0 and is_in_the_way and len(self._edges[index]) > 1:
+            if excess > 0 and is_in_the_way:
                 side = self._sketch.reachable(edge.other(index), without=(edge,))
                 if index not in side:
                     shift = math.copysign(max(0, excess - self._rng.uniform(0, 0.2)), way.real)
@@ -176,7 +177,7 @@ class Renderer:
         return _moved(label.line.box, label.origin(self._points[index]))
 
     def _is_illegible(self) -> bool:
-        if layout.is_crowded(self._sketch, 0.36):
+        if layout.is_crowded(self._sketch, 0.34) or layout.has_hidden_corner(self._sketch):
             return True
         boxes = np.array(
             [
@@ -203,8 +204,7 @@ class Renderer:
             )
         ]
         if node.label == SQUIGGLE:
-            across = 1j * ways[0] * BOND * self._rng.uniform(0.35, 0.6)
-            self._style.pen.wave(picture.ink, at - across, at + across)
+            self._draw_squiggle(picture.ink, at, ways[0])
         elif label := self._labels.get(index):
             origin = label.origin(at)
             if not ways:
@@ -233,6 +233,18 @@ class Renderer:
             self._draw_charge(picture.ink, at, ways, node.charge, has_label=index in self._labels)
         picture.spots += spots
         return list(range(len(picture.spots) - len(spots), len(picture.spots)))
+
+    def _draw_squiggle(self, canvas: Ink, at: complex, way: complex) -> None:
+        rng = self._rng
+        pen = replace(
+            self._style.pen,
+            wedge_width=BOND * rng.uniform(0.1, 0.3),
+            wave_length=max(BOND * rng.uniform(0.15, 0.45), 4 * self._style.pen.width),
+        )
+        across = cmath.rect(BOND * rng.uniform(0.3, 0.9), rng.gauss(math.pi / 2, 0.2)) * way
+        pen.wave(canvas, at - across, at + across)
+        if rng.random() < 0.4:
+            pen.line(canvas, at, at - way * BOND * rng.uniform(0.1, 0.8))
 
     def _draw_charge(
         self, canvas: Ink, at: complex, taken: list[complex], charge: int, *, has_label: bool
@@ -264,10 +276,13 @@ class Renderer:
             *ends,
             edge.stroke,
             side=self._double_side(edge) if edge.stroke == Stroke.DOUBLE else 0,
-            insets=(first.box is None, second.box is None),
+            insets=(self._is_corner(edge.first), self._is_corner(edge.second)),
             ink=round(255 * (self._strength(edge.first) + self._strength(edge.second)) / 2),
         )
         return True
+
+    def _is_corner(self, index: int) -> bool:
+        return index not in self._labels and len(self._edges[index]) > 1
 
     def _clear_behind(self, canvas: Ink, edge: Edge, start: complex, end: complex) -> None:
         """A bond that passes in front of another leaves a gap in it."""
@@ -284,7 +299,7 @@ class Renderer:
         degrees = sorted(len(self._edges[node]) for node in (edge.first, edge.second))
         if degrees[0] == 1 and (degrees[1] != 2 or self._rng.random() < 0.3):
             return 0
-        if self._rng.random() < 0.2:
+        if self._rng.random() < 0.3:
             return 0
         lean = sum((w / way).imag for w in self._ways(edge.first) + self._ways(edge.second))
         return 1 if lean + self._rng.uniform(-0.1, 0.1) > 0 else -1

@@ -69,7 +69,7 @@ class GraphTask:
             "marks": functional.cross_entropy(atoms[:, symbols.MARK], batch["marks"]),
             "charges": functional.cross_entropy(atoms[:, symbols.CHARGE], batch["charges"]),
             "boxes": (box_errors * batch["box_weights"]).sum() / (len(boxes) * 2 + 1),
-            "bonds": 3 * functional.cross_entropy(pairs[:, :-1], batch["pair_classes"]),
+            "bonds": 5 * functional.cross_entropy(pairs[:, :-1], batch["pair_classes"]),
             "brackets": 3
             * functional.binary_cross_entropy_with_logits(pairs[:, -1], batch["pair_brackets"]),
             "labels": 0.5 * reading,

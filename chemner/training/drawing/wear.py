@@ -8,22 +8,26 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from chemner.training.drawing.lettering import Ink
+from chemner.image.geometry import Ink
 from chemner.training.drawing.render import Picture
 
 
-def wear(picture: Picture, rng: random.Random, *, line_width: float) -> Picture:
-    """Reduce the picture to a random resolution, and spoil it."""
+def wear(picture: Picture, rng: random.Random, *, line_width: float, line_gap: float) -> Picture:
+    """Reduce the picture to a random resolution, and spoil it.
+
+    Its thinnest line and its narrowest gap must survive, or the picture would teach guessing.
+    """
     is_scan = rng.random() < 0.5
     low = rng.uniform(24, 40) if is_scan else rng.uniform(11, 28)
     scale = min(1.0, rng.choice([low, rng.uniform(30, 56)]) / picture.bond_length)
+    scale = min(1.0, max(scale, (1.7 if is_scan else 1.0) / line_gap))
     stretch = rng.uniform(0.85, 1.18) if rng.random() < 0.1 else 1.0
     picture = rescale(picture, scale * stretch, scale)
     ink = picture.ink
     # How dark a line comes out, once it is thinner than a pixel.
     darkness = min(1.0, line_width * scale)
     if rng.random() < 0.35:
-        sigma = rng.uniform(0.3, 0.5 + 0.9 * scale)
+        sigma = rng.uniform(0.3, max(0.4, min(0.5 + 0.9 * scale, 0.3 * line_gap * scale)))
         ink = cv2.GaussianBlur(ink, (0, 0), sigma)
         darkness = min(darkness, line_width * scale / (2.5 * sigma))
     if is_scan:

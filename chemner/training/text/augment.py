@@ -9,13 +9,19 @@ from chemner.chemistry.pubchem import pubchem_rows
 from chemner.training.corpora import Annotated, Span
 from chemner.training.text.materials import rewrite
 
-_METALS = """Li Na K Rb Cs Mg Ca Sr Ba Sc Y La Ce Pr Nd Sm Eu Gd Tb Dy Er Yb Lu Ti Zr Hf V Nb Ta Cr
-Mo W Mn Re Fe Ru Os Co Rh Ir Ni Pd Pt Cu Ag Au Zn Cd Hg B Al Ga In Tl Si Ge Sn Pb Sb Bi U""".split()
-_ANIONS = "O O O O O O S Se Te N C F Cl Br I P As H".split()
-_LIGANDS = "NO3 SO4 PO4 OH CO3 OAc acac CH3COO ClO4 CN OTf PPh3 CO NH3 OEt C2O4 BF4 OiPr".split()
+_METALS = """
+    Li Na K Rb Cs Mg Ca Sr Ba Sc Y La Ce Pr Nd Sm Eu Gd Tb Dy Er Yb Lu Ti Zr Hf V Nb Ta Cr Mo W Mn
+    Re Fe Ru Os Co Rh Ir Ni Pd Pt Cu Ag Au Zn Cd Hg B Al Ga In Tl Si Ge Sn Pb Sb Bi U
+    """.split()
+_ANIONS = """
+    O O O O O O S Se Te N C F Cl Br I P As H
+    """.split()
+_LIGANDS = """
+    NO3 SO4 PO4 OH CO3 OAc acac CH3COO ClO4 CN OTf PPh3 CO NH3 OEt C2O4 BF4 OiPr
+    """.split()
 _POLYMER_UNITS = re.compile(r"(?:vinyl \w+|\w+ (?:meth)?acrylate|\w*styrene|\w+ylene \w+ate)")
 _HOMOGRAPHS = {
-    "He": "said|wrote|was|found|has shown|also noted|then left|argued|received his degree|is|and his colleagues agreed|et al. reported",
+    "He": "said|wrote|was|found|has shown|also noted|then left|argued|is|et al. reported",
     "In": "this study|contrast|short|all cases|vivo|Table S2|summary|brief|the dark|2019",
     "As": "shown|expected|a result|in Fig. S3|described above|seen|before|usual",
     "No": "change|effect was seen|reaction|difference|one knew|product formed|data",

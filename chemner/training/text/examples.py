@@ -50,7 +50,7 @@ class Example:
         return cls(tokens, np.eye(len(TAGS) + 1, len(TAGS), dtype=np.float32)[tags], kinds)
 
     def passages(self, longest: int, rng: random.Random, *, usual: int = 70) -> Iterator["Example"]:
-        """Cut at some of the sentence ends, differently each time, and always after `usual` tokens."""
+        """Cut at random sentence ends, and always at the first one after `usual` tokens."""
         tokens = self.tokens
         start = 0
         for end in range(1, len(tokens) + 1):

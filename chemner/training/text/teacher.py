@@ -47,8 +47,8 @@ class AdaptedEncoderTask:
                 yield {name: torch.from_numpy(values) for name, values in arrays.items()}
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        scores = self.network(batch["pieces"], batch["spaces"], batch["ends"], batch["places"])
-        return tagging_losses(*scores, batch, self._config["data"]["tokens_per_batch"])
+        tags, kinds = self.network(batch["pieces"], batch["spaces"], batch["ends"], batch["places"])
+        return tagging_losses(tags, kinds, batch, self._config["data"]["tokens_per_batch"])
 
     def export(self, folder: Path) -> None:
         files = {"delta.safetensors": safetensors.torch.save(self.network.delta())}
