@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from chemner.chemistry.identity import is_small_part
 from chemner.results import Compound, Mention, Structure
 from chemner.text.normalise import display_name, normalise
 
 _NUMBER = r"(?:\d{1,3}[a-z]{0,2}'?|[IVX]{1,4}[a-z]?)"
-_CODE = r"(?:[A-Z]{1,6}[-‐]\s?){1,2}\d{1,5}[a-z]?|[A-Z]\d{1,3}[a-z]?"
+_CODE = r"(?:[A-Z]{1,6}[-‐]\s?){1,2}\d{1,5}[a-z]?|[A-QS-W]\d{1,3}[a-z]?"
 _LABEL = rf"(?:{_CODE}|{_NUMBER})"
 _NOUN = r"(?i:compounds?|intermediates?|examples?|products?|cpd\.?)"
 _AFTER_NAME = re.compile(
@@ -165,6 +166,7 @@ def _join_labels(groups: dict[str, _Group], text: str, mentions: list[Mention]) 
 
     for label, claimed in claims.items():
         keys = list(dict.fromkeys(map(current, claimed)))
+        keys = [k for k in keys if not any(_is_part(groups[k], groups[other]) for other in keys)]
         known = [key for key in keys if groups[key].best.smiles]
         unknown = [key for key in keys if key not in known]
         for key in keys:
@@ -177,6 +179,11 @@ def _join_labels(groups: dict[str, _Group], text: str, mentions: list[Mention]) 
             for key in (key for key in others if key in groups):
                 groups[owner].absorb(groups.pop(key))
                 joined[key] = owner
+
+
+def _is_part(named: _Group, whole: _Group) -> bool:
+    """Authors write "the piperidine (28)" for a compound that only holds a piperidine."""
+    return not named.structures and is_small_part(named.best.smiles, whole.best.smiles)
 
 
 def _record_conflict(label: str, rivals: list[_Group]) -> None:

@@ -69,6 +69,11 @@ def test_a_name_and_a_drawing_that_disagree_are_a_conflict():
     assert named.confidence <= 0.5
 
 
+def test_a_name_for_a_part_of_a_drawing_is_no_conflict():
+    part, whole = link("The piperidine (28) was weaker.", ("28", "O=C(CCc1ccccc1)N1CCCCC1"))
+    assert (part.labels, part.conflicts, whole.labels, whole.conflicts) == ((), (), ("28",), ())
+
+
 def test_salts_and_stereoisomers_stay_apart():
     mirrored = IBUPROFEN.replace("@", "@@")
     assert (

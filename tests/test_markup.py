@@ -13,14 +13,15 @@ JATS = """<?xml version="1.0"?><!DOCTYPE article PUBLIC "-//NLM//DTD JATS//EN" "
 <title-group><article-title>On aspirin</article-title></title-group>
 <contrib-group><contrib><name><surname>Cobalt</surname></name></contrib></contrib-group>
 </article-meta></front><body><sec><title>Methods</title>
-<p>We mixed Li<sub>2</sub>MnO<sub>3</sub>, &alpha;-pinene and 
+<p>We mixed Li<sub>2</sub>MnO<sub>3</sub>, &alpha;-pinene and
 toluene<sup><xref ref-type="bibr">12</xref></sup> well.</p>
 <fig id="f1"><caption><p>Crystals from methanol.</p></caption><graphic xlink:href="figure"/></fig>
 <table-wrap><table><tr><td>pyridine</td><td>benzene</td></tr></table></table-wrap></sec></body>
 <back><ref-list><ref>Chloroform at scale</ref></ref-list></back></article>"""
 HTML = """<!doctype html><html><head><title>Xenon</title><script>var a = "ethanol"</script></head>
 <body>
-<nav>Benzene news</nav><h1>On aspirin</h1><div class="article-authors">Cobalt</div><h2>Methods</h2>
+<nav>Benzene news</nav><ul><li><a href="/">Ethanol Letters</a></li></ul>
+<h1>On aspirin</h1><div class="article-authors">Cobalt</div><h2>Methods</h2>
 <p>We mixed Li<sub>2</sub>MnO<sub>3</sub>, α-pinene and
 toluene<sup><a href="#r">12</a></sup> well.</p>
 <figure id="f1"><img src="figure.png"><figcaption>Crystals from methanol.</figcaption></figure>

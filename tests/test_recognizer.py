@@ -93,6 +93,17 @@ def test_things_nearby_are_not_part_of_the_molecule():
     assert (found.smiles, found.label) == (ASPIRIN, "3a")
 
 
+def test_a_piece_of_a_neighbour_is_left_out():
+    molecule, neighbour = drawing(IBUPROFEN), drawing("c1ccc(cc1)CCCCCCCCCC")
+    image = ImageOps.expand(molecule, (0, 0, 150, 0), "white")
+    image.paste(neighbour, (molecule.width + 15, 20))
+    assert read(image) == IBUPROFEN
+
+
+def test_a_small_figure_gives_even_its_smallest_molecule():
+    assert [found.smiles for found in chemner.find_structures(drawing("CO"))] == ["CO"]
+
+
 @pytest.mark.parametrize(
     "kind", [negatives.plot, negatives.text, negatives.photograph, negatives.logo]
 )

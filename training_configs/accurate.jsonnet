@@ -16,7 +16,6 @@ local common = import 'common.libsonnet';
     longest_passage: 128,
     tokens_per_batch: 1024,
   },
-  calibration: { corpora: ['chemdner'] },
   trainer: common.trainer {
     steps: 4000,
     decay_steps: 3200,

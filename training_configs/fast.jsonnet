@@ -32,8 +32,8 @@ local common = import 'common.libsonnet';
   },
   calibration: { corpora: ['chemdner', 'bc5cdr'] },
   trainer: common.trainer {
-    steps: 8000,
-    decay_steps: 6000,
+    steps: 17000,
+    decay_steps: 13000,
     learning_rate: 3e-3,
     weight_decay: 0.02,
   },

@@ -17,12 +17,13 @@ local common = import 'common.libsonnet';
     crop_size: 128,
     strip_width: 2048,
   },
+  // The most images to take from each set's tuning split.
+  calibration: { sets: { uspto: 1000, uob: 700, clef: 341, jpo: 141, usan: 120 } },
   trainer: common.trainer {
     steps: 36000,
     decay_steps: 24000,
     learning_rate: 2e-3,
     weight_decay: 0.05,
     max_gradient_norm: 5.0,
-    save_every: 1000,
   },
 }

@@ -25,3 +25,12 @@ class Identity(NamedTuple):
         with rdBase.BlockLogs():
             molecule = Chem.MolFromSmiles(smiles) if smiles else None
         return cls() if molecule is None else cls.from_molecule(molecule)
+
+
+def is_small_part(part: str | None, whole: str | None) -> bool:
+    """Whether one SMILES lies within another that has more than twice its atoms."""
+    if not (part and whole) or part == whole:
+        return False
+    small, large = Chem.MolFromSmiles(part), Chem.MolFromSmiles(whole)
+    is_small = small and large and 2 * small.GetNumAtoms() < large.GetNumAtoms()
+    return bool(is_small and large.HasSubstructMatch(small))

@@ -37,13 +37,18 @@ _data_option = click.option(
     help="dev is another name for tune, and report for test.",
 )
 @click.option("--model", help="A shipped name or a model folder.  [default: fast, or graph]")
+@click.option(
+    "--limit", type=click.IntRange(1), help="Score only so many documents of a text corpus."
+)
 @_data_option
-def evaluate(benchmarks: tuple[str, ...], split: str, model: str | None, folder: Path) -> None:
+def evaluate(
+    benchmarks: tuple[str, ...], split: str, model: str | None, limit: int | None, folder: Path
+) -> None:
     """Score or time a model, through the public API."""
     from chemner.cli.terminal import aligned
 
     with needing_extra("train"):
-        rows = _measure(benchmarks, folder, model, is_final=split in ("test", "report"))
+        rows = _measure(benchmarks, folder, model, limit, is_final=split in ("test", "report"))
         for columns, group in groupby(rows, key=list):
             if sys.stdout.isatty():
                 cells = [[str(value) for value in row.values()] for row in group]
@@ -54,7 +59,7 @@ def evaluate(benchmarks: tuple[str, ...], split: str, model: str | None, folder:
 
 
 def _measure(
-    benchmarks: tuple[str, ...], data: Path, model: str | None, *, is_final: bool
+    benchmarks: tuple[str, ...], data: Path, model: str | None, limit: int | None, *, is_final: bool
 ) -> Iterator[dict[str, Any]]:
     from chemner.evaluation import drawings, spans
 
@@ -64,7 +69,7 @@ def _measure(
     for name in benchmarks:
         if name in _CORPORA:
             yield {"benchmark": name} | spans.evaluate_corpus(
-                data, name, "test" if is_final else "dev", text_model
+                data, name, "test" if is_final else "dev", text_model, limit
             )
         elif name in _IMAGE_SETS:
             verdicts[name] = drawings.judge_set(data, name, split, image_model)

@@ -71,7 +71,9 @@ _HTML = Dialect(
         "th": "cell",
     },
     _names("p div section article main li dt dd blockquote pre figure table tr ul ol hr header"),
-    _names("head script style noscript template nav footer button select svg iframe annotation"),
+    _names(
+        "head script style noscript template nav footer button select label svg iframe annotation"
+    ),
     {"img": ("src", "data-src")},
 )
 _DIALECTS = {
@@ -122,6 +124,14 @@ def read_markup(content: bytes, name: str, store: FigureStore) -> Iterator[Part]
 
 def _tag(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def _is_mostly_links(element: Element) -> bool:
+    def length(part: Element) -> int:
+        return len("".join("".join(map(str, part.itertext())).split()))
+
+    linked = sum(map(length, element.iterfind(".//a[@href]")))
+    return linked > 0.7 * length(element) and element.find(".//img") is None
 
 
 class _Walker:
@@ -175,6 +185,8 @@ class _Walker:
     def _is_furniture(self, element: Element) -> bool:
         if self._dialect is not _HTML or _tag(element) in ("html", "body", "main", "article"):
             return False
+        if _tag(element) in ("ul", "ol") and _is_mostly_links(element):
+            return True
         names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
         # A wrapper such as "has-side-menu" may hold the article itself.
         return bool(_FURNITURE.search(names)) and not element.xpath(".//h1|.//main|.//article")

@@ -48,8 +48,10 @@ def materials_scores(
     }
 
 
-def evaluate_corpus(data: Path, name: str, split: Split, model: ModelName) -> dict[str, float]:
-    documents = read_corpus(data, name, split)
+def evaluate_corpus(
+    data: Path, name: str, split: Split, model: ModelName, limit: int | None = None
+) -> dict[str, float]:
+    documents = read_corpus(data, name, split)[:limit]
     results = tag_many((document.text for document in documents), model=model)
     found = [
         [(m.start, m.end) for m in result]

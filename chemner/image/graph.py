@@ -1,6 +1,9 @@
 """The `graph` engine: one drawing in a picture, or all those on a page."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import cv2
 
@@ -36,49 +39,59 @@ class GraphEngine:
         self._weights = folder.record.get("calibration", _UNCALIBRATED)
 
     def recognize(self, ink: Ink) -> Candidate | None:
-        seeds = find_seeds(ink, among_text=False)
-        if not seeds:
-            return None
-        left, top, width, height = cv2.boundingRect(
-            cv2.threshold(ink, 60, 255, cv2.THRESH_BINARY)[1]
-        )
-        region = boxes.grown((left, top, left + width, top + height), 2)
-        guesses = likely_bond_lengths(ink, seeds)
-        if width * height > _PAGE_AREA * guesses[0] ** 2:
-            best = self._main_candidate(search(self._detector, ink), ink)
-            if best is None:
+        region, guesses = _whole_view(ink)
+        if not guesses:
+            main = self._main_candidate(search(self._detector, ink, Scene([], [])), ink)
+            if main is None:
                 return None
-            region = boxes.grown(best.structure.box, 3 * best.bond_length)
-            guesses = [best.bond_length]
+            region, guesses = (
+                boxes.grown(main.structure.box, 3 * main.bond_length),
+                [main.bond_length],
+            )
+
+        def read(bond_length: float, *, settle: bool = False) -> list[Candidate]:
+            scene = read_scene(self._detector, ink, region, bond_length, settle=settle)
+            if (main := self._main_candidate(scene, ink)) is None:
+                return []
+            (labelled,) = with_labels([(main.structure, main.bond_length)], scene.words, ink)
+            return [replace(main, structure=labelled)]
+
         readings: list[Candidate] = []
         for guess in guesses:
             if not readings or readings[0].structure.confidence < _PLAUSIBLE:
-                readings += self._main_reading(ink, region, guess, settle=True)
-        if not readings:
-            return None
-        length = _best(readings).bond_length
-        for factor in _SECOND_LOOKS:
-            if _best(readings).structure.confidence < _SURE:
-                readings += self._main_reading(ink, region, length * factor, settle=False)
-        return _best(readings)
+                readings += read(guess, settle=True)
+        return _reconsidered(readings, read) if readings else None
 
     def find(self, ink: Ink) -> list[Structure]:
-        scene = search(self._detector, ink)
+        region, guesses = _whole_view(ink)
+        known = read_scene(self._detector, ink, region, guesses[0]) if guesses else Scene([], [])
+        scene = search(self._detector, ink, known)
         groups = _salts(scene.drawings)
         words: list[list[Word]] = [[] for _ in groups]
         extents = [boxes.union(part.box for part in parts) for parts in groups]
         for word in scene.words if groups else []:
-            words[min(range(len(groups)), key=lambda i: boxes.gap(word.box, extents[i]))].append(
-                word
-            )
-        found = [
-            (
-                self._scored(to_candidate(parts, near, ion_reach=0.3), ink).structure,
-                parts[0].bond_length,
-            )
-            for parts, near in zip(groups, words, strict=True)
-        ]
-        return _reading_order(with_labels(found, scene.words, ink))
+            gaps = [boxes.gap(word.box, extent) for extent in extents]
+            words[gaps.index(min(gaps))].append(word)
+        found = map(partial(self._candidate_on_page, ink), groups, words)
+        return _reading_order(
+            with_labels([(c.structure, c.bond_length) for c in found], scene.words, ink)
+        )
+
+    def _candidate_on_page(self, ink: Ink, parts: list[Drawn], words: list[Word]) -> Candidate:
+        def candidate(drawings: list[Drawn]) -> Candidate:
+            return self._scored(to_candidate(drawings, words, ion_reach=0.3), ink)
+
+        def read(bond_length: float) -> list[Candidate]:
+            region = boxes.grown(parts[0].box, 1.5 * parts[0].bond_length)
+            scene = read_scene(self._detector, ink, region, bond_length, settle=False)
+            return [
+                candidate([drawn, *parts[1:]])
+                for drawn in scene.drawings
+                if boxes.intersection_over_union(drawn.box, parts[0].box) > 0.8
+                and is_molecule(drawn)
+            ]
+
+        return _reconsidered([candidate(parts)], read)
 
     def _scored(self, candidate: Candidate, ink: Ink) -> Candidate:
         inside = boxes.intersection(candidate.structure.box, (0, 0, ink.shape[1], ink.shape[0]))
@@ -97,15 +110,23 @@ class GraphEngine:
         parts = [main] + [drawn for drawn in drawings[1:] if _is_whole(drawn, main, ink)]
         return self._scored(to_candidate(parts, scene.words, ion_reach=4), ink)
 
-    def _main_reading(
-        self, ink: Ink, region: Box, bond_length: float, *, settle: bool
-    ) -> list[Candidate]:
-        scene = read_scene(self._detector, ink, region, bond_length, settle=settle)
-        candidate = self._main_candidate(scene, ink)
-        if candidate is None:
-            return []
-        labelled = with_labels([(candidate.structure, candidate.bond_length)], scene.words, ink)[0]
-        return [replace(candidate, structure=labelled)]
+
+def _whole_view(ink: Ink) -> tuple[Box, list[float]]:
+    """Where the ink is, and the bond lengths to try on all of it. A page gets none."""
+    left, top, width, height = cv2.boundingRect(cv2.threshold(ink, 60, 255, cv2.THRESH_BINARY)[1])
+    seeds = find_seeds(ink, among_text=False)
+    guesses = likely_bond_lengths(ink, seeds) if seeds else []
+    region = boxes.grown((left, top, left + width, top + height), 2)
+    return region, list(takewhile(lambda guess: width * height < _PAGE_AREA * guess**2, guesses))
+
+
+def _reconsidered(readings: list[Candidate], read: Callable[[float], list[Candidate]]) -> Candidate:
+    """While the best reading is unsure, look again a little smaller and a little larger."""
+    bond_length = _best(readings).bond_length
+    for factor in _SECOND_LOOKS:
+        if _best(readings).structure.confidence < _SURE:
+            readings = readings + read(bond_length * factor)
+    return _best(readings)
 
 
 def _best(readings: list[Candidate]) -> Candidate:

@@ -1,7 +1,6 @@
 """Finding the drawings on a page, by reading only around its seeds."""
 
 from chemner import boxes
-from chemner.image.assembly import Word
 from chemner.image.detection import Detector
 from chemner.image.geometry import Ink
 from chemner.image.scene import Drawn, Scene, read_scene
@@ -14,9 +13,9 @@ _MARGIN = 3.0
 _CLEARANCE = 1.1
 
 
-def search(detector: Detector, ink: Ink) -> Scene:
-    drawings: list[Drawn] = []
-    words: list[Word] = []
+def search(detector: Detector, ink: Ink, known: Scene) -> Scene:
+    """Add to the `known` drawings those that other seeds lead to."""
+    drawings, words = list(filter(is_molecule, known.drawings)), list(known.words)
     seen: list[tuple[Box, float]] = []
     for seed in find_seeds(ink, among_text=True):
         is_read = any(

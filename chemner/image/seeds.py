@@ -13,6 +13,8 @@ from chemner.results import Box
 _INK_LEVEL = 90
 SHORTEST_BOND = 5.0
 _MOST_SEEDS = 3000
+_MOST_MARKS = 600
+"""With more separate marks, a picture is a page rather than a drawing."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ def find_seeds(ink: Ink, *, among_text: bool) -> list[Seed]:
         is_large &= (rectangles[:, 3] > 1.9 * letter) & (sizes > 2 * SHORTEST_BOND)
     else:
         is_large = sizes > max(SHORTEST_BOND, 0.02 * sizes.max())
+    if not among_text and is_large.sum() > _MOST_MARKS:
+        return []
     seeds = []
     for index in np.flatnonzero(is_large)[np.argsort(-sizes[is_large], kind="stable")][
         :_MOST_SEEDS

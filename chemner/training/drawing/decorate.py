@@ -55,6 +55,7 @@ def decorated_sketch(molecule: Chem.Mol, habits: Habits, rng: random.Random) -> 
     layout.loosen(sketch, rng, count=habits.loose_bonds, squarely=habits.squarely)
     if habits.flattens_a_ring:
         layout.flatten_a_ring(sketch, rng)
+    layout.draw_together(sketch, rng)
     if habits.is_tight:
         layout.crowd(sketch, rng)
     rings_too = habits.written_carbons == 1 and rng.random() < 0.15

@@ -113,6 +113,8 @@ class Generator:
             return wear(clutter.picture_without_drawing(rng), rng, line_width=2, line_gap=8)
         while True:
             smiles = rng.choice(rng.choices(self._lists, self._shares)[0])
+            if kind > 0.93:
+                smiles += "." + rng.choice(rng.choices(self._lists, self._shares)[0])
             if kind < 0.08 and (picture := draw_with_rdkit(smiles, rng)):
                 return picture
             if kind >= 0.08 and (drawn := draw(smiles, Habits.draw(rng), rng)):

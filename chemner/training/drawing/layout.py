@@ -148,6 +148,18 @@ def crowd(sketch: Sketch, rng: random.Random) -> None:
         move(sketch, side, turn=turn**-6, about=about)
 
 
+def draw_together(sketch: Sketch, rng: random.Random) -> None:
+    """Slide a separate part, a counter-ion or a neighbour, until it nearly touches the rest."""
+    part = sketch.reachable(len(sketch.nodes) - 1)
+    points = np.array([point(node) for node in sketch.nodes])
+    own, rest = points[list(part)], np.delete(points, list(part))
+    if len(rest):
+        step, gap = rest.mean() - own.mean(), rng.uniform(0.7, 1.5)
+        shifts = step * np.linspace(0, 1, 40)
+        is_clear = np.abs(own[:, None, None] + shifts - rest[:, None]).min((0, 1)) > gap
+        move(sketch, part, shift=complex(shifts[max(0, int(is_clear.argmin()) - 1)]))
+
+
 def add_bridge(sketch: Sketch, rng: random.Random) -> None:
     """Span a saturated ring with a bridge that rises out of it, and so crosses its far side."""
     ring = _saturated_ring(sketch, rng)
