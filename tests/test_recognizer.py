@@ -168,6 +168,20 @@ def test_a_dense_table_gives_one_whole_box_for_each_molecule():
     assert min(map(boxes.intersection_over_union, (s.box for s in found), expected)) > 0.88
 
 
+@pytest.mark.parametrize("angle", [90, 270])
+def test_a_page_on_its_side_is_turned(angle):
+    page = Image.new("RGB", (1100, 800), "white")
+    ImageDraw.Draw(page).multiline_text(
+        (40, 30), "The next compound was made in the same way\n" * 6, "black", FONT, spacing=12
+    )
+    alone = Image.new("RGB", page.size, "white")
+    for image in (page, alone):
+        image.paste(drawing(CAFFEINE), (600, 400))
+    (found,) = chemner.find_structures(page.rotate(angle, expand=True))
+    expected = ImageOps.invert(alone.rotate(angle, expand=True)).getbbox()
+    assert found.smiles == CAFFEINE and boxes.intersection_over_union(found.box, expected) > 0.9
+
+
 def test_a_drawing_that_fills_the_page_is_found_once():
     assert [found.smiles for found in chemner.find_structures(drawing(CAFFEINE, bond=300))] == [
         CAFFEINE

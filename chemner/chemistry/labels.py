@@ -57,9 +57,8 @@ def expand_label(text: str, attachments: tuple[Attachment, ...]) -> Expansion | 
                 smiles = reading.solve()
                 if smiles and (may_be_peroxide or not _PEROXIDE.search(smiles)):
                     is_leftwards = len(attachments) == 1 and attachments[0].position > 0
-                    forward = (
-                        _forward(units, attachments[0].order, smiles) if is_leftwards else text
-                    )
+                    is_leftwards |= len(attachments) > 1 and not _is_chain(units[0])
+                    forward = _forward(units, attachments, smiles) if is_leftwards else text
                     is_assumed = is_last_resort or any(unit.is_assumed for unit in _flat(units))
                     return Expansion(smiles, forward, is_assumed)
     return None
@@ -182,7 +181,7 @@ class _Reading:
 def _readings(
     units: tuple[Unit, ...], attachments: tuple[Attachment, ...], length: int, is_last_resort: bool
 ) -> Iterator[_Reading]:
-    ends = tuple(enumerate((attachment.order for attachment in attachments), start=1))
+    ends = _numbered(attachments)
     positions = [attachment.position for attachment in attachments]
     if len(set(positions)) > 1 and not is_last_resort:
         yield from _through_readings(units, ends, positions)
@@ -197,6 +196,10 @@ def _readings(
     yield from from_left if is_at_left != is_last_resort else from_right
     if is_last_resort and len(ends) == 2:
         yield _Reading(units, ends[:1], ends[1:])
+
+
+def _numbered(attachments: tuple[Attachment, ...]) -> _Ends:
+    return tuple(enumerate((attachment.order for attachment in attachments), start=1))
 
 
 def _through_readings(
@@ -220,14 +223,14 @@ def _through_readings(
         yield _Reading(mirror(units, kept), tail, head, middle)
 
 
-def _forward(units: tuple[Unit, ...], order: int, smiles: str) -> str:
+def _forward(units: tuple[Unit, ...], attachments: tuple[Attachment, ...], smiles: str) -> str:
     """Find a spelling that means `smiles` when it is read from its first character."""
     text = join(units)
     if text in GROUPS:
         flipped = "".join(reversed(re.findall(r"[A-Z][a-z]?\d*", text)))
         return flipped if GROUPS.get(flipped) == GROUPS[text] and text[1:2].isdigit() else text
     for candidate in (*(mirror(units, kept) for kept in reversed(MIRRORINGS)), units):
-        meaning = _Reading(candidate, head=((1, order),)).solve()
+        meaning = _Reading(candidate, head=_numbered(attachments)).solve()
         if meaning and _is_chain(candidate[0]) and _canonical(meaning) == _canonical(smiles):
             return join(candidate)
     return text

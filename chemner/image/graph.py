@@ -6,6 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 import cv2
+import numpy as np
 
 from chemner import boxes
 from chemner.image.assembly import Word
@@ -14,7 +15,7 @@ from chemner.image.geometry import Ink
 from chemner.image.numbering import with_labels
 from chemner.image.scene import Drawn, Scene, read_scene
 from chemner.image.search import search
-from chemner.image.seeds import find_seeds, likely_bond_lengths
+from chemner.image.seeds import find_seeds, likely_bond_lengths, may_be_sideways
 from chemner.image.structures import (
     Candidate,
     confidence,
@@ -63,6 +64,14 @@ class GraphEngine:
         return _reconsidered(readings, read) if readings else None
 
     def find(self, ink: Ink) -> list[Structure]:
+        """Patents turn wide tables and schemes on their side."""
+        views = [self._find_upright(ink)]
+        for turns in (-1, 1) if may_be_sideways(ink) else ():
+            found = self._find_upright(np.ascontiguousarray(np.rot90(ink, turns)))
+            views.append([replace(s, box=_turned_back(s.box, turns, ink)) for s in found])
+        return max(views, key=lambda view: sum(0.1 + structure.confidence for structure in view))
+
+    def _find_upright(self, ink: Ink) -> list[Structure]:
         region, guesses = _whole_view(ink)
         known = read_scene(self._detector, ink, region, guesses[0]) if guesses else Scene([], [])
         scene = search(self._detector, ink, known)
@@ -109,6 +118,14 @@ class GraphEngine:
         main = drawings[0]
         parts = [main] + [drawn for drawn in drawings[1:] if _is_whole(drawn, main, ink)]
         return self._scored(to_candidate(parts, scene.words, ion_reach=4), ink)
+
+
+def _turned_back(box: Box, turns: int, ink: Ink) -> Box:
+    left, top, right, bottom = box
+    height, width = ink.shape
+    if turns > 0:
+        return boxes.rounded((width - bottom, left, width - top, right))
+    return boxes.rounded((top, height - right, bottom, height - left))
 
 
 def _whole_view(ink: Ink) -> tuple[Box, list[float]]:

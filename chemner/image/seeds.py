@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from chemner.image.geometry import Ink
+from chemner.image.geometry import Ink, resize
 from chemner.results import Box
 
 _INK_LEVEL = 90
@@ -80,6 +80,18 @@ def _measure(outlines: list[Any], *, must_slant: bool) -> tuple[float, float] | 
     return _weighted_quantile(lengths[is_long], 0.7) + 0.3 * thickness, float(
         lengths[is_long].sum()
     )
+
+
+def may_be_sideways(ink: Ink) -> bool:
+    """Letters run together into words along their lines, so see which way they do."""
+    if (scale := 1100 / max(ink.shape)) < 1:
+        ink = resize(ink, *(max(1, round(extent * scale)) for extent in ink.shape[::-1]))
+    mask = cv2.threshold(ink, 50, 255, cv2.THRESH_BINARY)[1]
+    across, down = (
+        cv2.connectedComponents(cv2.dilate(mask, np.ones(shape, np.uint8)))[0]
+        for shape in ((1, 4), (4, 1))
+    )
+    return across > 40 and across > 1.2 * down
 
 
 def likely_bond_lengths(ink: Ink, seeds: list[Seed]) -> list[float]:

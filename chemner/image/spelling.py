@@ -43,7 +43,7 @@ class Spelling:
                 paths = dict(sorted(grown.items(), key=lambda path: -path[1])[: 2 * _BEAM])
         totals: dict[str, float] = defaultdict(float)
         for (text, _), chance in paths.items():
-            totals[text.rstrip(_SENTENCE_MARKS)] += chance
+            totals[text.rstrip(_SENTENCE_MARKS).replace("″", "''")] += chance
         return dict(sorted(totals.items(), key=lambda total: -total[1])[:_BEAM])
 
     @property

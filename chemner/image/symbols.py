@@ -36,7 +36,10 @@ MAP_CHANNELS = 14
 # A pair's classes are the strokes, then the two that have a direction once more, reversed.
 PAIR_CLASSES = (*((s, False) for s in Stroke), (Stroke.WEDGE, True), (Stroke.HASH, True))
 
-ALPHABET = "\0" + string.ascii_letters + string.digits + "()[]+-=≡'*#·.,:%/?"
-"""The reader's characters. The first is CTC's blank; the last stands for any other."""
+ALPHABET = "\0" + string.ascii_letters + string.digits + "()[]+-=≡'*#·.,:″/?"
+"""The reader's characters. The first is CTC's blank; the last stands for any other.
+
+Two primes are one character, since they stand too close to have a blank between them.
+"""
 STRIP_HEIGHT = 24
 STRIP_STRIDE = 2

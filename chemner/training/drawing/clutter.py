@@ -81,7 +81,7 @@ def _add_words(picture: Picture, face: Face, rng: random.Random, *, count: int) 
 def _number_atoms(picture: Picture, face: Face, rng: random.Random) -> None:
     small = replace(face, size=max(12, round(face.size * rng.uniform(0.55, 0.8))))
     for spot in [spot for spot in picture.spots if spot.box is None and rng.random() < 0.7]:
-        text = rng.choice([str(rng.randint(1, 20))] * 5 + ["(R)", "(S)", "R", "S", "*", "a"])
+        text = rng.choice([str(rng.randint(1, 20))] * 5 + ["(R)", "(S)", "*", "a"])
         text += "'" * (text.isdigit() and rng.random() < 0.3)
         line = small.set(text, as_formula=False)
         low, high = complex(*line.box[:2]), complex(*line.box[2:])
@@ -143,7 +143,7 @@ def highlight(picture: Picture, rng: random.Random) -> None:
             cv2.line(tint, start, end, ink, radius)
             cv2.circle(tint, start, radius, ink, cv2.FILLED)
     cv2.circle(tint, (round(centre.real), round(centre.imag)), radius * rng.randint(0, 5), ink, -1)
-    np.maximum(picture.ink, tint, out=picture.ink)
+    picture.ink = 255 - cv2.multiply(255 - picture.ink, 255 - tint, scale=1 / 255)
 
 
 def _paragraph(picture: Picture, style: Style, rng: random.Random) -> None:

@@ -180,12 +180,14 @@ def label_batch(drawings: list[Drawing], width: int, rng: random.Random) -> Arra
         if not (spot and spot.box and spot.text):
             continue
         is_common = spot.text in ("O", "N", "OH", "C", "CH2", "CH3")
-        if rng.random() > (0.3 if is_common else 0.35 if spot.mark == Mark.WORD else 1):
+        if rng.random() > (0.15 if is_common else 0.3 if spot.mark == Mark.WORD else 1):
             continue
         error = picture.bond_length / symbols.BOND_LENGTH * rng.choice([0.3, 0.6, 0.9])
         left, top, right, bottom = (side + rng.gauss(0, error) for side in spot.box)
+        if len(spot.text) > 1 and rng.random() < 0.25:
+            right -= rng.uniform(0, 0.3) * (bottom - top)
         strips.append(label_strip(picture.ink, (left, top, max(right, left + 1), bottom))[0])
-        texts.append(spot.text)
+        texts.append(spot.text.replace("''", "″"))
         filled += strips[-1].shape[1] + STRIP_GAP
     joined, places = join_strips(strips)
     kept = sum(place.stop * symbols.STRIP_STRIDE <= width for place in places)

@@ -33,7 +33,7 @@ class Habits:
         squarely = rng.random() < 0.2
         return cls(
             groups=rng.choice([0, 0.2, 0.4, 0.7]),
-            placeholders=rng.choice([0, 0, 0, 0.1, 0.4]),
+            placeholders=rng.choice([0, 0, 0.1, 0.3, 0.5]),
             written_methyls=rng.choice([0, 0, 0.5, 1]),
             written_carbons=rng.choice([0.5, 1, 1] if squarely else [0] * 12 + [0.2, 1]),
             links=rng.choice([0.3, 0.6] if squarely else [0, 0, 0, 0.15]),
@@ -92,7 +92,7 @@ def _relabel(
     if node.charge or not edges:
         return
     if orders == [1] and rng.random() < habits.placeholders:
-        is_cut = edges[0].stroke == Stroke.SINGLE and rng.random() < 0.2
+        is_cut = edges[0].stroke == Stroke.SINGLE and rng.random() < 0.15
         node.label = SQUIGGLE if is_cut else vocabulary.placeholder(rng)
     elif orders == [1] and rng.random() < habits.groups:
         is_nonsense = rng.random() < habits.nonsense
@@ -102,7 +102,7 @@ def _relabel(
     elif orders == [2] and rng.random() < 0.1 * habits.groups:
         node.label = rng.choice(["NOH", "NH", "S", "CH2", "NOMe", "CF2", "NNH2", "CHCH3", "PPh3"])
     elif len(edges) > 1 and rng.random() < 0.12 * habits.placeholders:
-        node.label = vocabulary.placeholder(rng)
+        node.label = vocabulary.placeholder(rng).strip("*#") or "X"
     elif len(edges) > 1 and rng.random() < 0.1 * habits.nonsense * habits.groups:
         node.label = vocabulary.rare_atom(rng)
     elif node.label in ("N", "S") and rng.random() < 0.5 * habits.nonsense * habits.groups:

@@ -266,7 +266,7 @@ class Renderer:
         step = second.at - first.at
         gap = self._style.label_gap + self._style.pen.width / 2
         start, end = _exit(first, step, gap), 1 - _exit(second, -step, gap)
-        if (end - start) * abs(step) < BOND * (0.12 if edge.stroke <= Stroke.AROMATIC else 0.3):
+        if (end - start) * abs(step) < BOND * (0.17 if edge.stroke <= Stroke.AROMATIC else 0.3):
             return False
         ends = first.at + step * start, first.at + step * end
         if self._style.pen.hash_width % 2 and not (first.box or second.box):
@@ -342,8 +342,8 @@ def _exit(spot: Spot, step: complex, gap: float) -> float:
         return 0.0
     left, top, right, bottom = spot.box
     sideways = (right - spot.at.real if step.real > 0 else spot.at.real - left) + gap
-    # Subscripts and primes at the label's end do not keep a bond away from its letter.
-    upright = min(bottom - spot.at.imag, spot.at.imag - top) + gap
+    upright = (bottom - spot.at.imag if step.imag > 0 else spot.at.imag - top) + gap
     share = min(sideways / (abs(step.real) + 1e-6), upright / (abs(step.imag) + 1e-6))
     corner = math.hypot(sideways, upright) / abs(step)
-    return share * (0.88 if share > 0.85 * corner and abs(step.imag) > 0.4 * abs(step) else 1)
+    is_rounded = len(spot.text or "") == 1 and share > 0.85 * corner
+    return share * (0.88 if is_rounded and abs(step.imag) > 0.4 * abs(step) else 1)

@@ -68,11 +68,11 @@ class GraphTask:
             ),
             "marks": functional.cross_entropy(atoms[:, symbols.MARK], batch["marks"]),
             "charges": functional.cross_entropy(atoms[:, symbols.CHARGE], batch["charges"]),
-            "boxes": (box_errors * batch["box_weights"]).sum() / (len(boxes) * 2 + 1),
+            "boxes": (box_errors * batch["box_weights"]).sum() / (len(boxes) + 1),
             "bonds": 5 * functional.cross_entropy(pairs[:, :-1], batch["pair_classes"]),
             "brackets": 3
             * functional.binary_cross_entropy_with_logits(pairs[:, -1], batch["pair_brackets"]),
-            "labels": 0.5 * reading,
+            "labels": 0.8 * reading,
         }
 
     def export(self, folder: Path) -> None:
