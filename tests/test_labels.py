@@ -77,6 +77,11 @@ def test_labels_between_two_bonds(label, smiles):
     assert expanded(label, 0, -1) == Chem.CanonSmiles(f"[*:1]{smiles}[*:2]")
 
 
+def test_a_bracket_before_its_atom_may_lean_either_way():
+    assert expanded("(CH3CH2)2N", -1) == expanded("Et2N", -1) == "CCN(CC)[*:1]"
+    assert expanded("(EtO)2P(O)", -1) == expanded("P(O)(OEt)2", 0)
+
+
 def test_an_open_isomer_is_marked_as_assumed():
     assert expand_label("C6H4Cl", (Attachment(1),)).is_assumed
     assert not expand_label("p-C6H4Cl", (Attachment(1),)).is_assumed

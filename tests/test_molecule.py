@@ -50,6 +50,15 @@ def test_a_wavy_or_crossed_bond_leaves_the_geometry_open():
         assert Chem.MolToSmiles(Chem.MolFromMolBlock(reading.molblock)) == "CC=CC"
 
 
+def test_bold_and_dashed_bonds_have_no_direction():
+    smiles = "C[C@@H](O)[C@H](N)[C@@H](F)CC"
+    sketch = sketch_of(smiles)
+    for edge in sketch.edges:
+        if plain := {Stroke.WEDGE: Stroke.BOLD, Stroke.HASH: Stroke.DASHED}.get(edge.stroke):
+            edge.first, edge.second, edge.stroke = edge.second, edge.first, plain
+    assert read_sketch(sketch).identity.smiles == Chem.CanonSmiles(smiles)
+
+
 def test_a_double_bond_inside_a_label_has_no_geometry():
     reading = read_sketch(chain("", "", "CH=CHCH3"))
     assert reading.identity.smiles == "CC=CCC"

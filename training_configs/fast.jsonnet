@@ -14,7 +14,7 @@ local common = import 'common.libsonnet';
   data: {
     folder: common.data,
     // How often each corpus is seen in an epoch.
-    corpora: { chemdner: 1, bc5cdr: 1, matscholar: 2, matscholar_restored: 0.7, mulms: 0.7, mspt: 1.5 },
+    corpora: { chemdner: 1, bc5cdr: 1, matscholar: 4, matscholar_restored: 0.7, mulms: 1, mspt: 1.5 },
     swap_share: 0.15,
     names_alone: 2500,
     homographs: 300,

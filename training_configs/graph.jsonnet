@@ -15,13 +15,13 @@ local common = import 'common.libsonnet';
     new_per_batch: 4,
     crops_per_batch: 16,
     crop_size: 128,
-    strip_width: 2048,
+    strip_width: 3072,
   },
   // The most images to take from each set's tuning split.
   calibration: { sets: { uspto: 1000, uob: 700, clef: 341, jpo: 141, usan: 120 } },
   trainer: common.trainer {
-    steps: 36000,
-    decay_steps: 24000,
+    steps: 41000,
+    decay_steps: 26000,
     learning_rate: 2e-3,
     weight_decay: 0.05,
     max_gradient_norm: 5.0,

@@ -173,9 +173,10 @@ class _Reading:
                 yield order, branch
                 return
         # Before its atom, a bracket may be written leftwards, as in (EtO)2P.
-        may_lean = len(inner) > 1 and self.tail
-        if may_lean and (branch := next(self._begin(mirror(inner), (), 1, ()), None)):
-            yield 1, branch
+        for kept in MIRRORINGS[:2] if len(inner) > 1 and self.tail else ():
+            if branch := next(self._begin(mirror(inner, kept), (), 1, ()), None):
+                yield 1, branch
+                return
 
 
 def _readings(

@@ -65,7 +65,7 @@ def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic
     units = next(split_label(label), ())
     if len(units) == 1 and units[0].kind == "placeholder" and units[0].count == 1:
         is_usual = label[0] == "R" or label in ("X", "Y", "Z", "Ar")
-        return Meaning("placeholder", label, 0.3 if is_usual else 1.5)
+        return Meaning("placeholder", label, (0.3 if is_usual else 1.5) + 3.0 * (used > 3))
     if expansion := expand_label(label, bonds):
         oddness = 0.3 + 1.5 * expansion.is_assumed + 1.0 * ("[*]" in expansion.smiles)
         return Meaning(

@@ -10,6 +10,7 @@ _DIRECTIONS = {
     Stroke.HASH: Chem.BondDir.BEGINDASH,
     Stroke.DASHED: Chem.BondDir.BEGINDASH,
 }
+_MACROCYCLE = 8
 _NEARLY_STRAIGHT = 0.2
 """The sine of the angle below which a neighbour is on neither side of a double bond."""
 
@@ -43,10 +44,14 @@ def _assign_centres(molecule: Chem.RWMol, strokes: list[tuple[int, int, Stroke]]
         if element.type == Chem.StereoType.Atom_Tetrahedral
     }
     is_clear = True
-    for first, second, stroke in marked:
+    rings = [_smallest_ring(molecule, molecule.GetBondBetweenAtoms(a, b)) for a, b, _ in marked]
+    for (first, second, stroke), ring in zip(marked, rings, strict=True):
         is_tapered = stroke in (Stroke.WEDGE, Stroke.HASH)
-        if not is_tapered and molecule.GetBondBetweenAtoms(first, second).IsInRing():
-            continue  # A bold side of a ring only shows which edge is in front.
+        if stroke in (Stroke.BOLD, Stroke.WEDGE) and 0 < ring < _MACROCYCLE:
+            # It may only show which side is in front. Stereochemistry by perspective is not read.
+            is_clear &= second not in centres and (is_tapered or first not in centres)
+            if stroke == Stroke.BOLD:
+                continue
         degrees = [molecule.GetAtomWithIdx(atom).GetDegree() for atom in (first, second)]
         # Some publishers draw a hash with its wide end at the centre.
         may_turn = not is_tapered or stroke == Stroke.HASH or degrees[0] == 1
@@ -72,7 +77,10 @@ def _assign_sides(molecule: Chem.RWMol, bond: Chem.Bond, drawn: set[int]) -> Non
         return complex(position.x, position.y)
 
     ends = bond.GetBeginAtom(), bond.GetEndAtom()
-    if 1 in (ends[0].GetDegree(), ends[1].GetDegree()) or 0 < _smallest_ring(molecule, bond) < 8:
+    if (
+        1 in (ends[0].GetDegree(), ends[1].GetDegree())
+        or 0 < _smallest_ring(molecule, bond) < _MACROCYCLE
+    ):
         return
     axis = place(ends[1]) - place(ends[0])
     references = []

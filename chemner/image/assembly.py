@@ -1,6 +1,5 @@
 """From a detection to sketches: marks become nodes, and valence decides between close readings."""
 
-import cmath
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -10,35 +9,22 @@ from itertools import combinations
 import numpy as np
 
 from chemner import boxes
-from chemner.chemistry.markush import variable_positions
 from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.sketch import SQUIGGLE, Edge, Node, Sketch, Stroke
+from chemner.image import tidying
 from chemner.image.detection import Detection, Floats
-from chemner.image.spelling import Spelling
+from chemner.image.spelling import Spelling, Word
 from chemner.image.symbols import BOND_LENGTH, CHARGES, PAIR_CLASSES, Mark
 from chemner.results import Box
 
 _POSSIBLE = 0.003
 _ODD = 1.0
-_STRAIGHT = 0.17
 _NO_BOND = [0.9] + [0.0] * (len(PAIR_CLASSES) - 1)
+_SHORT = 0.5
 _JOINING = 0.04
 _WORD_REACH = 4 * BOND_LENGTH
 _MOST_WORDS = 60
 _REPEAT_INDEX = re.compile(r"[a-z]|[1-9]\d?|\d-\d\d?")
-_FLOATING = re.compile(r"N|Het|Ar|X|F[45]?")
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    box: Box
-    readings: dict[str, float]
-    """Every likely text, with its probability."""
-
-    @property
-    def probability(self) -> float:
-        return self.readings[self.text]
 
 
 @dataclass(frozen=True)
@@ -139,6 +125,7 @@ class _Graph:
     def _gather_links(self, site_of: dict[int, int]) -> None:
         detection = self._detection
         possible = np.flatnonzero(detection.strokes[:, 0] < 1 - _POSSIBLE)
+        usual = (detection.bond_length() or 0) * detection.scale
         seen = set()
         for pair in possible[np.argsort(detection.strokes[possible, 0], kind="stable")]:
             first, second = (site_of.get(point, -1) for point in detection.pairs[pair].tolist())
@@ -146,6 +133,11 @@ class _Graph:
                 continue
             seen.add(frozenset((first, second)))
             chances: Floats = detection.strokes[pair]
+            ends = self._sites[first], self._sites[second]
+            if math.hypot(ends[0].x - ends[1].x, ends[0].y - ends[1].y) < _SHORT * usual:
+                # Atoms that nearly touch are far more often crowded than bonded.
+                chances = chances * np.float32([1] + [0.05] * (len(chances) - 1))
+                chances /= chances.sum()
             choice = 0 if chances[0] > 0.5 else 1 + int(chances[1:].argmax())
             left, right = detection.points[detection.pairs[pair], 0].tolist()
             link = _Link(
@@ -193,7 +185,7 @@ class _Graph:
                     complex(self._sites[end].x - site.x, self._sites[end].y - site.y)
                     for end in ends
                 ]
-                if abs(cmath.phase(-ways[0] / ways[1])) > _STRAIGHT:
+                if not tidying.is_straight(*ways):
                     continue
                 through = next(
                     (k for k in self._sites[ends[0]].links if {k.first, k.second} == {*ends}), None
@@ -309,7 +301,7 @@ class _Graph:
         doubts: list[list[float]] = [[] for _ in self._sites]
         oddness = [0.0] * len(self._sites)
         bonded = {end for edge in whole.edges for end in (edge.first, edge.second)}
-        _complete_circles(whole)
+        tidying.complete_circles(whole)
         for index in bonded:
             readings = self._readings(index)
             totals = [cost + odd for _, _, cost, odd in readings]
@@ -319,15 +311,16 @@ class _Graph:
             rivals = math.log(sum(math.exp(totals[best] - total) for total in totals))
             strength = float(self._detection.strengths[self._sites[index].point])
             doubts[index] += rivals + 0.25 * cost, 3 * max(0.0, 0.75 - strength)
+        tidying.add_stacked_oxygens(whole, words)
         for link in self._links:
             owner = link.first if link.first in bonded else link.second
             doubts[owner] += (
                 link.cost,
                 -math.log(max(link.bracket, 1 - link.bracket)) * bool(link.choice),
             )
-        for nodes in _groups(whole, bonded):
+        for nodes in tidying.groups(whole, bonded):
             yield Fragment(
-                whole.part(nodes),
+                tidying.uncrossed(whole.part(nodes)),
                 [
                     box
                     for index in nodes
@@ -336,7 +329,7 @@ class _Graph:
                 [doubt for index in nodes for doubt in doubts[index]],
                 max(oddness[index] for index in nodes),
                 self._faintness(nodes),
-                _floating_labels(whole.part(nodes), words),
+                tidying.floating_labels(whole.part(nodes), words),
             )
 
     def _faintness(self, nodes: list[int]) -> float:
@@ -358,40 +351,3 @@ class _Graph:
             if _REPEAT_INDEX.fullmatch(text) and boxes.gap(word.box, middle) < 1.5 * BOND_LENGTH
         ]
         return replace(edge, repeat=min(offers)[1] if offers else "n")
-
-
-def _floating_labels(sketch: Sketch, words: list[Word]) -> list[str]:
-    found = []
-    for word in words:
-        if _FLOATING.fullmatch(word.text) and word.probability > 0.5:
-            at = complex(word.box[0] + word.box[2], word.box[1] + word.box[3]) / 2
-            near = [e for e in sketch.edges if abs(sketch.point(e.first) - at) < 1.4 * BOND_LENGTH]
-            rings = [ring for edge in near if (ring := sketch.ring_through(edge))]
-            centres = [sum(map(sketch.point, ring)) / len(ring) for ring in rings]
-            found += [word.text] * any(abs(centre - at) < 0.3 * BOND_LENGTH for centre in centres)
-    return found
-
-
-def _complete_circles(sketch: Sketch) -> None:
-    """A circle is in a whole ring or in none."""
-    circled = [edge for edge in sketch.edges if edge.stroke == Stroke.AROMATIC]
-    kept: list[Edge] = []
-    for ring in {frozenset(sketch.ring_through(edge)) for edge in circled}:
-        sides = [edge for edge in sketch.edges if edge.first in ring and edge.second in ring]
-        if sum(side.stroke == Stroke.AROMATIC for side in sides) >= 0.6 * len(sides):
-            kept += sides
-    for edge in circled:
-        edge.stroke = Stroke.SINGLE
-    for edge in kept:
-        edge.stroke = Stroke.AROMATIC
-
-
-def _groups(sketch: Sketch, bonded: set[int]) -> Iterator[list[int]]:
-    """Connected nodes. A bond of variable position belongs to the ring that it enters."""
-    ties = [Edge(node, side.first) for node, side in variable_positions(sketch).items()]
-    joined = Sketch(sketch.nodes, sketch.edges + ties)
-    remaining = set(bonded)
-    while remaining:
-        group = joined.reachable(min(remaining))
-        remaining -= group
-        yield sorted(group)

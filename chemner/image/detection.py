@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemner.image import symbols
-from chemner.image.geometry import Ink, join_strips, label_strip, nearby_pairs, resize, window
+from chemner.image.geometry import (
+    Ink,
+    join_strips,
+    label_strip,
+    nearby_pairs,
+    resize,
+    snapped,
+    window,
+)
 from chemner.image.spelling import Spelling
 from chemner.image.symbols import STRIDE, Mark
 from chemner.model_folder import ModelFolder
@@ -127,7 +135,7 @@ class Detector:
         """Read labels from the picture itself, which is often sharper than the network's copy."""
         if not places:
             return []
-        boxes = [detection.to_picture(box) for box in places]
+        boxes = [snapped(picture, detection.to_picture(box)) for box in places]
         strips, columns = zip(*(label_strip(picture, box) for box in boxes), strict=True)
         joined, steps = join_strips(list(strips))
         characters = self._reader(strip=_input(joined))[0][0]

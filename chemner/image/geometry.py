@@ -38,6 +38,26 @@ def nearby_pairs(points: NDArray[np.float32]) -> NDArray[np.int64]:
     return np.argwhere(is_below & (np.hypot(steps[..., 0], steps[..., 1]) < LONGEST_BOND))
 
 
+def snapped(ink: Ink, box: Box) -> Box:
+    """Take in a subscript or a prime that the network's box cuts or only just misses."""
+    height = box[3] - box[1]
+    left, top, right, bottom = map(round, boxes.grown(box, 0.8 * height))
+    part = cv2.threshold(window(ink, left, top, right, bottom), 80, 1, cv2.THRESH_BINARY)[1]
+    for x, y, width, tall, area in sorted(cv2.connectedComponentsWithStats(part)[2][1:].tolist()):
+        mark = (left + x, top + y, left + x + width, top + y + tall)
+        # A bond runs on out of the window, or is a thin line.
+        is_whole = boxes.holds((left + 1, top + 1, right - 1, bottom - 1), mark)
+        is_glyph = (
+            0.25 * height < tall < 1.2 * height
+            and width < 1.2 * tall
+            and area > 0.25 * width * tall
+        )
+        is_level = min(mark[3], box[3]) - max(mark[1], box[1]) > 0.3 * tall
+        if is_whole and is_glyph and is_level and boxes.gap(mark, box) < 0.12 * height:
+            box = boxes.union([box, mark])
+    return box
+
+
 def label_strip(ink: Ink, box: Box) -> tuple[Ink, tuple[int, int]]:
     """Give a label at the reader's height, and the columns of the picture that it covers."""
     left, top, right, bottom = box

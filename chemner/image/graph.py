@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 
 from chemner import boxes
-from chemner.image.assembly import Word
 from chemner.image.detection import Detector
 from chemner.image.geometry import Ink
 from chemner.image.numbering import with_labels
 from chemner.image.scene import Drawn, Scene, read_scene
 from chemner.image.search import search
 from chemner.image.seeds import find_seeds, likely_bond_lengths, may_be_sideways
+from chemner.image.spelling import Word
 from chemner.image.structures import (
     Candidate,
     confidence,

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from chemner import boxes
-from chemner.image.assembly import Word
 from chemner.image.geometry import Ink, window
+from chemner.image.spelling import Word
 from chemner.results import Box, Structure
 
 _COMPOUND_LABEL = re.compile(

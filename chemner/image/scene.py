@@ -9,9 +9,10 @@ import numpy as np
 
 from chemner import boxes
 from chemner.chemistry.sketch import Stroke
-from chemner.image.assembly import Fragment, Word, assemble
+from chemner.image.assembly import Fragment, assemble
 from chemner.image.detection import Detection, Detector, Floats
 from chemner.image.geometry import Ink
+from chemner.image.spelling import Word
 from chemner.image.symbols import BOND_LENGTH
 from chemner.results import Box
 

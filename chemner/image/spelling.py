@@ -1,16 +1,32 @@
 """From the reader's scores for one label to its likely texts."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chemner.image.symbols import ALPHABET
+from chemner.results import Box
 
 _BEAM = 10
 _FAINTEST = 0.002
 _SENTENCE_MARKS = ".,:"
+
+
+@dataclass(frozen=True)
+class Word:
+    """Text that no bond reaches."""
+
+    text: str
+    box: Box
+    readings: dict[str, float]
+    """Every likely text, with its probability."""
+
+    @property
+    def probability(self) -> float:
+        return self.readings[self.text]
 
 
 class Spelling:

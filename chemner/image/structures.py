@@ -10,8 +10,8 @@ from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.molecule import Reading, read_sketch
 from chemner.chemistry.sketch import SQUIGGLE, Sketch
 from chemner.chemistry.tables import COUNTER_IONS
-from chemner.image.assembly import Word
 from chemner.image.scene import Drawn
+from chemner.image.spelling import Word
 from chemner.results import Structure
 
 _ION = re.compile(r"([·.]?)([2-9]?)(.+)")
@@ -95,12 +95,21 @@ def to_candidate(parts: list[Drawn], words: list[Word], *, ion_reach: float) -> 
         problem=reading.problem,
         box=box,
     )
-    return Candidate(structure, bond_length, _evidence(parts, doubts, reading, charge))
+    return Candidate(structure, bond_length, _evidence(parts, doubts, reading, charge, words))
 
 
 def _evidence(
-    parts: list[Drawn], doubts: list[float], reading: Reading, charge: int
+    parts: list[Drawn], doubts: list[float], reading: Reading, charge: int, words: list[Word]
 ) -> dict[str, float]:
+    sketch = parts[0].fragment.sketch
+    lengths = [abs(sketch.point(edge.first) - sketch.point(edge.second)) for edge in sketch.edges]
+    # A word so close may be a label that lost its bond.
+    is_by_a_word = any(
+        boxes.gap(word.box, (at.real, at.imag) * 2) < 0.9 * parts[0].bond_length
+        for word in words
+        if word.text[:1].isalpha()
+        for at in parts[0].points
+    )
     return {
         "doubt": math.log(sum(doubts) + 0.01),
         "worst_doubt": min(max(doubts), 3.0),
@@ -110,7 +119,9 @@ def _evidence(
         "has_stereo": float("@" in (reading.identity.smiles or "")),
         "is_markush": float(reading.is_markush),
         "is_unbalanced": float(charge != 0),
-        "is_in_parts": float(len(parts) > 1),
+        "is_in_parts": float("." in (reading.identity.smiles or "")),
+        "short_bond": max(0.0, 0.8 - min(lengths) / parts[0].fragment.sketch.bond_length()),
+        "is_by_a_word": float(is_by_a_word),
     }
 
 

@@ -68,7 +68,7 @@ def decorated_sketch(molecule: Chem.Mol, habits: Habits, rng: random.Random) -> 
         _add_variable_position(sketch, laid_out, rng)
     if rng.random() < 0.6 * habits.placeholders + 0.2 * habits.links:
         _add_repeat(sketch, rng)
-    if habits.flattens_a_ring and rng.random() < 0.6:
+    if habits.flattens_a_ring and rng.random() < 0.8:
         layout.add_bridge(sketch, rng)
     for node in sketch.nodes if habits.omits_hydrogens else ():
         node.label = node.label[0] if node.label in ("OH", "NH", "NH2", "SH") else node.label
@@ -128,8 +128,9 @@ def _add_triple_bond(sketch: Sketch, start: int, way: complex, rng: random.Rando
 
 
 def _restyle(edge: Edge, rng: random.Random) -> None:
-    if edge.stroke == Stroke.DOUBLE and rng.random() < 0.15:
-        edge.stroke = Stroke.CROSSED
+    """Valence is not kept: a stroke must be told by its look, even where it is drawn bent."""
+    if edge.stroke == Stroke.DOUBLE and rng.random() < 0.3:
+        edge.stroke = rng.choice([Stroke.CROSSED, Stroke.TRIPLE])
     elif edge.stroke == Stroke.SINGLE:
         stereo = [Stroke.WEDGE, Stroke.HASH]
         edge.stroke = rng.choice([*stereo * 3, Stroke.WAVY, Stroke.BOLD, *[Stroke.DASHED] * 2])

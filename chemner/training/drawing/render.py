@@ -136,7 +136,9 @@ class Renderer:
         is_between = any(w.real > 0.4 for w in ways) and any(w.real < -0.4 for w in ways)
         with_hydrogens = _WITH_HYDROGENS.fullmatch(text)
         is_leftwards = not is_between and pull.real > rng.choice([0.05, 0.3])
-        if with_hydrogens and is_between and self._style.stacks_hydrogens and len(ways) == 2:
+        if text == "SO2" and is_between and len(ways) == 2 and rng.random() < 0.3:
+            text, stacked = "S", "O2"
+        elif with_hydrogens and is_between and self._style.stacks_hydrogens and len(ways) == 2:
             text, stacked = with_hydrogens.groups()
         elif is_leftwards and rng.random() < 0.94:
             text = vocabulary.leftwards(text, rng)
@@ -226,7 +228,10 @@ class Renderer:
                 rise = height * self._rng.uniform(1.1, 1.35) + 1
                 ways.append(-1j if sum(ways).imag >= 0 else 1j)
                 where = at - hydrogens.centres[0] + ways[-1] * rise
-                hydrogens.stamp(picture.ink, where, self._strength(index))
+                if label.stacked == "O2":
+                    picture.write(hydrogens, where)
+                else:
+                    hydrogens.stamp(picture.ink, where, self._strength(index))
             elif len(label.line.text) > 1:
                 ways.append(-1 if label.anchors[0] else 1)
         if node.charge and not re.search("[+-]", spots[0].text or ""):

@@ -23,8 +23,8 @@ _LINKS = """
     CH2CH2 CH(CH3) CH(OH) C(CH3)2 CH=CH OCH2 CH2O SO2NH NHSO2 C(O)O OC(O) C2H4 C3H6
     """.split()
 _RARE_ATOMS = """
-    Si P B Se Sn Te As Ge Al Zn Mg Cu Pd Pt Fe Ni Co Ru Ir Ti Hg Au Li Na K Sb Bi 13C 14C 11C 15N
-    18F 123I 125I 2H 3H
+    P P P Si Si P B Se Sn Te As Ge Al Zn Mg Cu Pd Pt Fe Ni Co Ru Ir Ti Hg Au Li Na K Sb Bi
+    13C 14C 11C 15N 18F 123I 125I 2H 3H
     """.split()
 _WORDS = """
     Compound Example Formula Scheme Table Figure Step yield and or the of with wherein is reflux rt

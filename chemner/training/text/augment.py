@@ -19,6 +19,7 @@ _ANIONS = """
 _LIGANDS = """
     NO3 SO4 PO4 OH CO3 OAc acac CH3COO ClO4 CN OTf PPh3 CO NH3 OEt C2O4 BF4 OiPr
     """.split()
+_SMALL_MOLECULES = "H2 N2 O2 CO2 NH3 H2O2 CH4 CDCl3 CH2Cl2 CHCl3 CD3OD CH3CN Et3N EtOAc".split()
 _POLYMER_UNITS = re.compile(r"(?:vinyl \w+|\w+ (?:meth)?acrylate|\w*styrene|\w+ylene \w+ate)")
 _HOMOGRAPHS = {
     "He": "said|wrote|was|found|has shown|also noted|then left|argued|is|et al. reported",
@@ -42,8 +43,12 @@ def random_formula(rng: random.Random) -> str:
     anion = rng.choice(_ANIONS) + rng.choice(["", "2", "2", "3", "3", "4", "5", "7", "12"])
     share = rng.randint(1, 19) / 20
     variable = rng.choice("xxxy")
-    formula = rng.choice(
+    steel = "".join(rng.sample(["Cr", "Mo", "Ni", "Mn", "V", "Si"], rng.randint(1, 3)))
+    return rng.choice(
         [
+            rng.choice(
+                [*_SMALL_MOLECULES, *[f"{rng.randint(10, 100)}{steel}{rng.randint(2, 9)}"] * 9]
+            ),
             f"{a}{count()}{anion}",
             f"{a}{count()}{b}{count()}{anion}",
             f"{a}{count()}{b}{count()}{c}{count()}{rng.choice(['', anion])}",
@@ -57,7 +62,6 @@ def random_formula(rng: random.Random) -> str:
             f"{a}{rng.choice(['', '2', '2', '3', '3', '4'])}+",
         ]
     )
-    return formula
 
 
 def restore_case(name: str) -> str:

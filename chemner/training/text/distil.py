@@ -4,6 +4,7 @@ import hashlib
 import json
 import lzma
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,11 +14,13 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from chemner.chemistry.elements import ELEMENT_PATTERN
 from chemner.errors import InputError
 from chemner.files import replacing
 from chemner.model_folder import ModelFolder
 from chemner.text.adapted_encoder import AdaptedEncoderEngine
 from chemner.text.labels import OUTSIDE
+from chemner.text.words import token_ends
 from chemner.training.corpora import Annotated
 from chemner.training.text.examples import NO_KIND, Example, group_by_length
 from chemner.training.text.materials import Lexicon
@@ -25,6 +28,10 @@ from chemner.training.text.materials import Lexicon
 _LONGEST_PASSAGE = 100
 _SIGHTINGS = 2
 _PLAIN_SHARE = 0.08
+# With a two-letter element and a count, it is no gene's name.
+_SURE_FORMULA = re.compile(
+    rf"\b(?=\w*[a-z])(?=\w*\d)(?:(?:{ELEMENT_PATTERN}|D)(?:[2-9]|1\d)?){{2,}}\b"
+)
 
 
 def teacher_labelled(settings: dict[str, Any], lexicon: Lexicon) -> list[Example]:
@@ -98,4 +105,18 @@ def _read(cache: Path) -> list[Example]:
         ends = np.cumsum([len(tokens) for tokens in sequences])[:-1]
         tags = np.split(stored["tags"].astype(np.float32), ends)
         kinds = np.split(stored["kinds"].astype(np.int64), ends)
-    return list(map(Example, sequences, tags, kinds))
+    examples = list(map(Example, sequences, tags, kinds))
+    for example in examples:
+        _doubt_passed_formulae(example)
+    return examples
+
+
+def _doubt_passed_formulae(example: Example) -> None:
+    """The teacher passes over some formulae, as in NMR data. The student is not to learn that."""
+    for formula in _SURE_FORMULA.finditer("".join(example.tokens)):
+        ends = token_ends(example.tokens)
+        own = example.tags[
+            ends.searchsorted(formula.start(), "right") : ends.searchsorted(formula.end()) + 1
+        ]
+        if own[:, OUTSIDE].mean() > 0.5:
+            own[:] = 0
