@@ -174,7 +174,7 @@ class _Reading:
                 return
         # Before its atom, a bracket may be written leftwards, as in (EtO)2P.
         for kept in MIRRORINGS[:2] if len(inner) > 1 and self.tail else ():
-            if branch := next(self._begin(mirror(inner, kept), (), 1, ()), None):
+            if branch := next(self._begin(_spread(mirror(unit.inner, kept)), (), 1, ()), None):
                 yield 1, branch
                 return
 
