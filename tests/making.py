@@ -21,7 +21,7 @@ IBUPROFEN = "CC(C)Cc1ccc([C@H](C)C(=O)O)cc1"
 CAFFEINE = "Cn1c(=O)c2c(ncn2C)n(C)c1=O"
 
 
-def drawing(smiles, *, bond=36, colour=False, legend="", highlight=(), **options):
+def drawing(smiles, *, bond=36, colour=False, highlight=(), **options):
     """RDKit's drawing of a molecule."""
     drawer = rdMolDraw2D.MolDraw2DCairo(-1, -1)
     settings = drawer.drawOptions()
@@ -33,7 +33,7 @@ def drawing(smiles, *, bond=36, colour=False, legend="", highlight=(), **options
         settings.useBWAtomPalette()
     for name, value in options.items():
         setattr(settings, name, value)
-    drawer.DrawMolecule(Chem.MolFromSmiles(smiles), legend=legend, highlightAtoms=list(highlight))
+    drawer.DrawMolecule(Chem.MolFromSmiles(smiles), highlightAtoms=list(highlight))
     drawer.FinishDrawing()
     return Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGB")
 

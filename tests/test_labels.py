@@ -24,6 +24,7 @@ def expanded(label, *positions):
         ("CHO", "OHC", "C=O"),
         ("CN", "NC", "C#N"),
         ("NO2", "O2N", "[N+](=O)[O-]"),
+        ("NHCO2Et", "EtO2CHN", "NC(=O)OCC"),
         ("NHBoc", "BocHN", "NC(=O)OC(C)(C)C"),
         ("NHBoc", "BocNH", "NC(=O)OC(C)(C)C"),
         ("OTBS", "TBSO", "O[Si](C)(C)C(C)(C)C"),

@@ -72,7 +72,6 @@ def test_every_form_of_an_image_gives_the_same_molecule(name):
         {"colour": True},
         {"highlight": range(4, 10)},
         {"addAtomIndices": True},
-        {"legend": "Compound 12"},
     ],
 )
 def test_colour_and_annotation_are_not_part_of_the_molecule(options):

@@ -1,11 +1,13 @@
 """Redrawing a molecule."""
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
+
+from chemner.chemistry.quiet import quiet_rdkit
 
 
 def to_molecule(smiles: str | None, molblock: str | None = None) -> Chem.Mol | None:
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         drawn = Chem.MolFromMolBlock(molblock) if molblock else None
         return drawn or (Chem.MolFromSmiles(smiles) if smiles else None)
 
@@ -19,7 +21,7 @@ def molecule_svg(
         return None
     drawer = rdMolDraw2D.MolDraw2DSVG(*size, -1, -1, True)
     drawer.drawOptions().fixedBondLength = 24
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         rdMolDraw2D.PrepareAndDrawMolecule(drawer, molecule)
     drawer.FinishDrawing()
     return str(drawer.GetDrawingText())

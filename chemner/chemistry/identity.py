@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
+
+from chemner.chemistry.quiet import quiet_rdkit
 
 
 class Identity(NamedTuple):
@@ -16,13 +18,13 @@ class Identity(NamedTuple):
         smiles = Chem.MolToSmiles(molecule)
         if "*" in smiles:
             return cls(smiles)
-        with rdBase.BlockLogs():
+        with quiet_rdkit():
             inchikey = Chem.MolToInchiKey(molecule)
         return cls(smiles, inchikey or None, rdMolDescriptors.CalcMolFormula(molecule))
 
     @classmethod
     def from_smiles(cls, smiles: str) -> "Identity":
-        with rdBase.BlockLogs():
+        with quiet_rdkit():
             molecule = Chem.MolFromSmiles(smiles) if smiles else None
         return cls() if molecule is None else cls.from_molecule(molecule)
 

@@ -22,7 +22,7 @@ _VALENCES = {
 }
 _BONDS = {1: "", 2: "=", 3: "#"}
 _OXO = re.compile(r"O\d?|\(=?[OS]\)\d?")
-_PEROXIDE = re.compile(r"\[O\](\(\[\*:\d\]\))?\(?\[O\]")
+_PEROXIDE = Chem.MolFromSmarts("[#8]~[#8]")
 _MAX_CUTS = 6
 _MAX_UNITS = 160
 _MAX_STEPS = 3000
@@ -55,7 +55,7 @@ def expand_label(text: str, attachments: tuple[Attachment, ...]) -> Expansion | 
         for units in cuts:
             for reading in _readings(units, attachments, len(text), is_last_resort):
                 smiles = reading.solve()
-                if smiles and (may_be_peroxide or not _PEROXIDE.search(smiles)):
+                if smiles and (may_be_peroxide or not _is_peroxide(smiles)):
                     is_leftwards = len(attachments) == 1 and attachments[0].position > 0
                     is_leftwards |= len(attachments) > 1 and not _is_chain(units[0])
                     forward = _forward(units, attachments, smiles) if is_leftwards else text
@@ -68,11 +68,7 @@ def expand_molecule(text: str) -> str | None:
     """Give the SMILES of a whole molecule in condensed form, such as `EtOAc` or `CH2Cl2`."""
     for units in islice(split_label(text), _MAX_CUTS):
         smiles = _Reading(units).solve()
-        if (
-            smiles
-            and not re.search(r"\*|\[(?:Li|Na|K|Cs)\]", smiles)
-            and not _PEROXIDE.search(smiles)
-        ):
+        if smiles and not re.search(r"\*|\[(?:Li|Na|K|Cs)\]", smiles) and not _is_peroxide(smiles):
             return smiles
     return None
 
@@ -235,6 +231,10 @@ def _forward(units: tuple[Unit, ...], attachments: tuple[Attachment, ...], smile
         if meaning and _is_chain(candidate[0]) and _canonical(meaning) == _canonical(smiles):
             return join(candidate)
     return text
+
+
+def _is_peroxide(smiles: str) -> bool:
+    return bool(Chem.MolFromSmiles(smiles, sanitize=False).HasSubstructMatch(_PEROXIDE))
 
 
 def _canonical(smiles: str) -> str:

@@ -71,10 +71,14 @@ def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic
         return Meaning(
             "group", expansion.forward, oddness, expansion.smiles, is_assumed=expansion.is_assumed
         )
+    if (numbered := _ATOM_NUMBER.match(label)) and (
+        atom := _lone_atom(label[numbered.end() :], charge, bonds, is_aromatic)
+    ):
+        return replace(atom, oddness=atom.oddness + 2.0)
     counted = _OPEN_COUNT.sub("", label)
     if counted != label and expand_label(counted, bonds):
         return Meaning("placeholder", label, 1.0)
-    return Meaning("unknown", label, IMPOSSIBLE - 2)
+    return Meaning("unknown", label, IMPOSSIBLE - 3)
 
 
 def _lone_atom(

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem import rdDepictor
 from rdkit.Geometry import Point2D
 
@@ -13,6 +13,7 @@ from chemner.chemistry import stereo
 from chemner.chemistry.identity import Identity
 from chemner.chemistry.markush import fold_repeats, fold_squiggles, variable_positions
 from chemner.chemistry.meaning import Meaning, node_meaning
+from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Edge, Sketch, Stroke
 
 _BOND_LENGTH = 1.5
@@ -47,7 +48,7 @@ def read_sketch(sketch: Sketch, counter_ions: tuple[str, ...] = ()) -> Reading:
     problems += ["a repeat in brackets was not expanded"] * has_open_repeat
     dashed = sum(e.stroke == Stroke.DASHED and bool(sketch.ring_through(e)) for e in sketch.edges)
     problems += ["a dashed ring stands for several, and was read as one"] * (dashed > 2)
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         try:
             full = _Builder(sketch, meanings, variable, counter_ions, expands=True)
             molecule = full.finish()

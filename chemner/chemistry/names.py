@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 
 from chemner.chemistry.dictionary import look_up
 from chemner.chemistry.formula import hill_formula
@@ -11,6 +11,7 @@ from chemner.chemistry.identity import Identity
 from chemner.chemistry.labels import expand_molecule
 from chemner.chemistry.opsin import opsin_command, parse_systematic
 from chemner.chemistry.pubchem import pubchem_tables
+from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.tables import COUNTER_IONS
 
 # Bare counts, as in C3H7NO, fit many isomers; groups and CH3 spell the bonds out.
@@ -65,7 +66,7 @@ def identify(name: str, kind: str) -> Identity:
     if name.endswith("s") or _LACKS_LOCANTS.fullmatch(name):
         return Identity()
     inchi = look_up("".join(_GREEK.get(letter, letter) for letter in name))
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         molecule = Chem.MolFromInchi(inchi) if inchi else None
     return Identity() if molecule is None else Identity.from_molecule(molecule)
 

@@ -65,7 +65,10 @@ def _assign_centres(molecule: Chem.RWMol, strokes: list[tuple[int, int, Stroke]]
     Chem.SanitizeMol(molecule)
     Chem.AssignChiralTypesFromBondDirs(molecule)
     for first, second, _ in marked:
-        molecule.GetBondBetweenAtoms(first, second).SetBondDir(Chem.BondDir.NONE)
+        bond = molecule.GetBondBetweenAtoms(first, second)
+        if bond.GetBondDir() and bond.GetBeginAtomIdx() in centres:
+            is_clear &= bool(bond.GetBeginAtom().GetChiralTag())
+        bond.SetBondDir(Chem.BondDir.NONE)
     return is_clear
 
 

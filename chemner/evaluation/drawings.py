@@ -15,7 +15,7 @@ from chemner.image.recognizer import find_structures, recognize_images
 from chemner.model_folder import ModelName
 from chemner.results import Box, Structure
 
-THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.97, 0.98)
+THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.97, 0.98, 0.99)
 
 
 class Verdict(NamedTuple):

@@ -5,8 +5,9 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 
+from chemner.chemistry.quiet import quiet_rdkit
 from chemner.errors import InputError
 from chemner.files import read_text
 
@@ -41,7 +42,7 @@ def same_molecule(found: str | None, reference: str, *, strict: bool = False) ->
 
 
 def comparison_key(smiles: str, *, strict: bool) -> str | None:
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         molecule = Chem.MolFromSmiles(
             smiles if strict else smiles.replace("/", "").replace("\\", "")
         )

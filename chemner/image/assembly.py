@@ -155,6 +155,8 @@ class _Graph:
             marks = self._detection.marks[site.point].tolist()
             texts = {"": marks[Mark.CORNER], SQUIGGLE: marks[Mark.SQUIGGLE]}
             if site.spelling:
+                # Plain text that means nothing is reported, not passed off as a corner.
+                texts = {text: chance for text, chance in texts.items() if chance > 0.03}
                 share = marks[Mark.LABEL] + marks[Mark.WORD]
                 texts |= {
                     text: share * chance for text, chance in site.spelling.texts.items() if text

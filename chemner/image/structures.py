@@ -8,13 +8,16 @@ from chemner import boxes
 from chemner.chemistry.identity import Identity
 from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.molecule import Reading, read_sketch
-from chemner.chemistry.sketch import SQUIGGLE, Sketch
+from chemner.chemistry.sketch import SQUIGGLE, Sketch, Stroke
 from chemner.chemistry.tables import COUNTER_IONS
 from chemner.image.scene import Drawn
 from chemner.image.spelling import Word
 from chemner.results import Structure
 
 _ION = re.compile(r"([·.]?)([2-9]?)(.+)")
+# The l of Cl passes for an I, or runs into the H of ClH. Neither CI nor CH stands alone.
+_THIN_L = re.compile(r"CI|C(?=H$)")
+_PLAIN_STROKES = set(Stroke) - {Stroke.DOUBLE, Stroke.TRIPLE, Stroke.AROMATIC}
 _UNREAD_LABEL_CONFIDENCE = 0.1
 
 
@@ -36,10 +39,16 @@ def is_molecule(drawn: Drawn) -> bool:
     weakness = drawn.fragment.faintness + 0.4 * drawn.stray_ink / bonds
     if not labels:
         weakness += max(0.0, unevenness - 0.15)
+    is_bare = len(labels) < 3 and all(edge.stroke in _PLAIN_STROKES for edge in sketch.edges)
+    rings = bonds - len(sketch.nodes) + 1
+    # A plotted line is a bare chain too, but seldom one that explains all of its ink.
+    if is_bare and rings + bool(labels) < 2 and drawn.stray_ink > 0.1 + 0.015 * bonds:
+        return False
     if bonds > 4:
-        return weakness < (0.3 if bonds > 8 else 0.2)
+        return weakness < (0.3 if bonds > 8 else 0.22)
     if bonds > 1:
-        return weakness < (0.1 if labels else 0.05)
+        # Two lines alone are a less-than sign.
+        return weakness < 0.2 if labels else bonds > 2 and weakness < 0.05
     # One line alone is a dash, unless a plain label stands at its end.
     return weakness < 0.08 and bool(labels) and drawn.fragment.oddness < 1
 
@@ -68,7 +77,7 @@ def to_candidate(parts: list[Drawn], words: list[Word], *, ion_reach: float) -> 
     for word in sorted(words, key=lambda word: boxes.gap(word.box, box)):
         distance = boxes.gap(word.box, box) / bond_length
         readings = (
-            (_counter_ions(text.replace("CI", "Cl"), charge, is_near=distance < ion_reach), chance)
+            (_counter_ions(_THIN_L.sub("Cl", text), charge, is_near=distance < ion_reach), chance)
             for text, chance in word.readings.items()
             if chance > 0.05
         )

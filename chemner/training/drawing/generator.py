@@ -6,9 +6,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from rdkit import Chem, rdBase
+from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
+from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Sketch
 from chemner.chemistry.tables import COUNTER_IONS
 from chemner.errors import InputError
@@ -46,7 +47,7 @@ def draw(
     With `is_legible`, also give None where letters come out too small to read, or where a stray
     word could be taken for a counter-ion.
     """
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         molecule = Chem.MolFromSmiles(smiles)
         if molecule is None or molecule.GetNumBonds() == 0:
             return None
@@ -71,7 +72,7 @@ def draw(
 
 def draw_with_rdkit(smiles: str, rng: random.Random) -> Picture | None:
     """RDKit does not tell where its labels end, so these pictures teach only atoms and bonds."""
-    with rdBase.BlockLogs():
+    with quiet_rdkit():
         molecule = Chem.MolFromSmiles(smiles)
         if molecule is None or molecule.GetNumBonds() == 0 or "." in smiles:
             return None
