@@ -1,6 +1,7 @@
 """Joining a document's mentions and drawings into compounds."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -54,14 +55,16 @@ def label_mentions(
 ) -> list[Mention]:
     """The places, such as "compound 3a", that refer to a labelled name or drawing."""
     known = {label for _, label in _defined_labels(text, mentions)} | {s.label for s in structures}
-    taken = {position for mention in mentions for position in range(mention.start, mention.end)}
+    ends = [mention.end for mention in mentions]
     found = []
     for reference in _REFERENCE.finditer(text):
         match: re.Match[str] | None = reference
         is_plural = reference[0].split()[0].endswith("s")
         while match:
             start, end = match.span(1)
-            if (name := display_name(match[1])) in known and taken.isdisjoint(range(start, end)):
+            following = bisect_right(ends, start)
+            is_free = following == len(ends) or mentions[following].start >= end
+            if is_free and (name := display_name(match[1])) in known:
                 found.append(
                     Mention(
                         text=match[1],

@@ -98,6 +98,14 @@ def test_a_bond_into_a_ring_has_a_variable_position():
     assert reading.fg_smiles.replace("[vR']", "") == "c1ccccc1" != reading.fg_smiles
 
 
+@pytest.mark.parametrize(("reach", "smiles"), [(0.5, "*CCO"), (1, "CC(C)CCO")])
+def test_a_short_bar_across_a_bond_is_an_attachment(reach, smiles):
+    sketch = chain("", "", "", "OH")
+    sketch.nodes += [Node(-0.5 * side, 0.866 * side) for side in (reach, -reach)]
+    sketch.edges += Edge(0, 4), Edge(0, 5)
+    assert read_sketch(sketch).identity.smiles == smiles
+
+
 def test_salts():
     assert read_sketch(chain("", "", "CO2Na")).identity.smiles == "CCC(=O)[O-].[Na+]"
     assert read_sketch(chain("", "", "NH2"), ("Cl",)).identity.smiles == "CCN.Cl"

@@ -64,6 +64,7 @@ def test_a_formula_in_hill_order_stays_as_it_is():
         ("TCE", "abbreviation", None),
         ("DMF", "trivial", None),
         ("polystyrene", "systematic", None),
+        ("cyclopropyl", "systematic", None),
         ("hexanes", "systematic", None),
         ("chlorophenol", "systematic", None),
     ],

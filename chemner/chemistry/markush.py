@@ -20,7 +20,7 @@ def fold_repeats(sketch: Sketch) -> tuple[Sketch, bool]:
 
 
 def fold_squiggles(sketch: Sketch) -> Sketch:
-    """Two bare wavy bonds from one corner are a squiggle across a bond that may run past it."""
+    """A squiggle or a short bar across a bond marks an attachment, and is not two methyls."""
     edges_by_node = sketch.edges_by_node()
     sketch, dropped = sketch.copy(), set()
     for index, edges in enumerate(edges_by_node):
@@ -29,10 +29,17 @@ def fold_squiggles(sketch: Sketch) -> Sketch:
             for e in edges
             if len(edges_by_node[e.other(index)]) == 1 and not sketch.nodes[e.other(index)].label
         ]
-        if sum(edge.stroke == Stroke.WAVY for edge in ends) == 2 and len(edges) - len(ends) == 1:
+        steps = [sketch.point(edge.other(index)) - sketch.point(index) for edge in ends]
+        is_wavy = sum(edge.stroke == Stroke.WAVY for edge in ends) == 2
+        is_bar = len(ends) == 2 and _is_short_bar(steps, sketch.bond_length())
+        if (is_wavy or is_bar) and len(edges) - len(ends) == 1 and not sketch.nodes[index].label:
             sketch.nodes[index].label = SQUIGGLE
             dropped |= {edge.other(index) for edge in ends}
     return sketch.part([index for index in range(len(sketch.nodes)) if index not in dropped])
+
+
+def _is_short_bar(halves: list[complex], bond_length: float) -> bool:
+    return abs(sum(halves)) < 0.2 * bond_length and max(map(abs, halves)) < 0.7 * bond_length
 
 
 def variable_positions(sketch: Sketch) -> dict[int, Edge]:

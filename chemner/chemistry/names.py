@@ -62,8 +62,9 @@ def identify(name: str, kind: str) -> Identity:
         return Identity()
     if smiles := parse_systematic(name):
         return Identity.from_smiles(smiles)
-    # PubChem lists one isomer under "chlorophenol", and one member under "hexanes".
-    if name.endswith("s") or _LACKS_LOCANTS.fullmatch(name):
+    # PubChem lists some one compound under "cyclopropyl", "hexanes" and "chlorophenol".
+    is_substituent = name.endswith("yl") and kind != "trivial"
+    if is_substituent or name.endswith("s") or _LACKS_LOCANTS.fullmatch(name):
         return Identity()
     inchi = look_up("".join(_GREEK.get(letter, letter) for letter in name))
     with quiet_rdkit():

@@ -16,6 +16,7 @@ from chemner.results import Box
 
 _FEWEST_LETTERS = 12
 _LEAST_SURE_WORD = 25
+_HEAD_MARGIN = 0.1
 _TIME_LIMIT = 120
 
 
@@ -51,7 +52,10 @@ def read_scan(ink: Ink, figure: Figure) -> Iterator[Part]:
     words = [row for row in rows if len(row) == 12 and row[11].strip()]
     for _, group in groupby(words, key=lambda row: row[2:4]):
         paragraph = list(group)
-        if np.mean([float(word[10]) for word in paragraph]) > _LEAST_SURE_WORD:
+        lowest = max(int(word[7]) + int(word[9]) for word in paragraph) / len(ink)
+        is_running_head = figure.name is None and len(paragraph) < 8 and lowest < _HEAD_MARGIN
+        is_legible = np.mean([float(word[10]) for word in paragraph]) > _LEAST_SURE_WORD
+        if is_legible and not is_running_head:
             yield _passage(paragraph, figure)
 
 

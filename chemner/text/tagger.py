@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chemner.errors import InputError, ModelError, needing_extra
 from chemner.model_folder import ModelFolder, ModelName, loaded_once
@@ -54,21 +55,17 @@ class Tagger:
             tokens.tokens, self._score, self._window["window"], self._window["window_margin"]
         )
         defined = list(definitions(plain.text))
-        spans = harmonise(tokens, list(candidates(tokens.tokens, np.exp(tags))), defined)
+        spans = harmonise(tokens, list(candidates(tokens.tokens, np.exp(tags, out=tags))), defined)
         spans = choose(self._terms.overrule(tokens, spans), threshold=_THRESHOLD)
         if not spans:
             return []
         confidences = np.interp(
             [span.probability for span in spans], self._calibration["from"], self._calibration["to"]
         )
-        best_kinds = np.add.reduceat(
-            np.vstack([kinds, kinds[:1]]), [end for span in spans for end in span[:2]]
-        )[::2].argmax(1)
+        best_kinds = [_kind(kinds[s.first : s.stop], is_term=s.probability > 1) for s in spans]
         meanings = long_forms(tokens, spans, defined)
         mentions = []
-        for span, kind, confidence in zip(
-            spans, best_kinds.tolist(), confidences.tolist(), strict=True
-        ):
+        for span, kind, confidence in zip(spans, best_kinds, confidences.tolist(), strict=True):
             start, end = plain.original_span(*tokens.offsets(span.first, span.stop))
             meaning = meanings.get(tokens.spelling(span.first, span.stop))
             mentions.append(
@@ -77,7 +74,7 @@ class Tagger:
                     start=start,
                     end=end,
                     name=display_name(text[start:end]),
-                    kind=KINDS[kind],
+                    kind=kind,
                     confidence=1.0 if span.probability > 1 else round(confidence, 4),
                     long_form=meaning and display_name(text[slice(*plain.original_span(*meaning))]),
                 )
@@ -98,6 +95,12 @@ class Tagger:
             batch_size=self._batch_size,
             on_error=on_error,
         )
+
+
+def _kind(scores: NDArray[np.float32], *, is_term: bool) -> str:
+    """A user's term names one substance, whatever the model makes of a word that it passes over."""
+    choices = KINDS.index("family") if is_term else len(KINDS)
+    return KINDS[int(scores.sum(0)[:choices].argmax())]
 
 
 def _load_engine(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:

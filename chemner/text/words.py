@@ -1,6 +1,7 @@
 """Cutting normalised text into tokens, and spelling tokens out for the network."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
@@ -40,7 +41,7 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = split_tokens(text)
-        self._ends = list(accumulate(map(len, self.tokens)))
+        self._ends = array("q", accumulate(map(len, self.tokens)))
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         return self._ends[first] - len(self.tokens[first].lstrip()), self._ends[stop - 1]
