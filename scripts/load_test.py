@@ -1,6 +1,6 @@
-"""Start a server on loopback, and have eight clients use it for a minute. Linux only.
+"""Start a server on loopback, and have eight clients use it for a while. Linux only.
 
-Usage: python scripts/load_test.py LONG.pdf
+Usage: python scripts/load_test.py LONG.pdf [SECONDS]
 One client keeps sending the long PDF; the others send text, an image and a one-page PDF.
 """
 
@@ -15,7 +15,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-SECONDS = 60
+SECONDS = int(sys.argv[2]) if len(sys.argv) > 2 else 60
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -63,8 +63,8 @@ def main():
                 ]
                 for name, (route, body, count) in requests.items()
             }
-            for _ in range(6):
-                time.sleep(SECONDS / 6)
+            for _ in range(12):
+                time.sleep(SECONDS / 12)
                 print(f"{megabytes(server)} MB")
         for name, futures in running.items():
             times = sorted(1000 * seconds for future in futures for seconds in future.result())
