@@ -136,7 +136,7 @@ class _Graph:
             ends = self._sites[first], self._sites[second]
             if math.hypot(ends[0].x - ends[1].x, ends[0].y - ends[1].y) < _SHORT * usual:
                 # Atoms that nearly touch are far more often crowded than bonded.
-                chances = chances * np.float32([1] + [0.05] * (len(chances) - 1))
+                chances = chances * np.array([1] + [0.05] * (len(chances) - 1), np.float32)
                 chances /= chances.sum()
             choice = 0 if chances[0] > 0.5 else 1 + int(chances[1:].argmax())
             left, right = detection.points[detection.pairs[pair], 0].tolist()
