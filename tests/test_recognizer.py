@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from making import ASPIRIN, CAFFEINE, IBUPROFEN, drawing, encoded
 from PIL import Image, ImageDraw, ImageFont, ImageOps
-from rdkit import Chem
+from rdkit import Chem, RDConfig
 
 import chemner
 from chemner import boxes
@@ -106,7 +106,10 @@ def test_a_small_figure_gives_even_its_smallest_molecule():
 @pytest.mark.parametrize(
     "kind", [negatives.plot, negatives.text, negatives.photograph, negatives.logo]
 )
-def test_other_pictures_give_none(kind):
+def test_other_pictures_give_none(kind, monkeypatch):
+    # One font, so that the pictures are the same on every machine.
+    fonts = [f"{RDConfig.RDDataDir}/Fonts/Telex-Regular.ttf"]
+    monkeypatch.setattr(negatives, "font_files", lambda: (fonts, fonts))
     assert [chemner.recognize_image(kind(random.Random(seed))) for seed in range(3)] == [None] * 3
 
 

@@ -37,10 +37,13 @@ def is_molecule(drawn: Drawn) -> bool:
     unevenness = sum(abs(math.log(length / sketch.bond_length())) for length in lengths) / bonds
     labels = [node.label for node in sketch.nodes if node.label not in ("", SQUIGGLE)]
     weakness = drawn.fragment.faintness + 0.4 * drawn.stray_ink / bonds
-    if not labels:
-        weakness += max(0.0, unevenness - 0.15)
-    is_bare = len(labels) < 3 and all(edge.stroke in _PLAIN_STROKES for edge in sketch.edges)
     rings = bonds - len(sketch.nodes) + 1
+    if not labels:
+        # Only a cage in perspective has reason for bonds of uneven length.
+        weakness += max(0.0, unevenness - 0.15) if rings else 2 * max(0.0, unevenness - 0.1)
+    is_bare = len(labels) < 3 and all(
+        e.stroke in _PLAIN_STROKES and not e.repeat for e in sketch.edges
+    )
     # A plotted line is a bare chain too, but seldom one that explains all of its ink.
     if is_bare and rings + bool(labels) < 2 and drawn.stray_ink > 0.1 + 0.015 * bonds:
         return False
