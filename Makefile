@@ -4,7 +4,7 @@ CPU_TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 TORCH := $(shell grep '^torch==' requirements/dev.txt)
 OFFLINE := scripts/offline
 
-.PHONY: demo test test-install test-integrations test-chemdataextractor clean
+.PHONY: demo test test-install test-integrations test-chemdataextractor allennlp test-allennlp clean
 
 demo: .venv/installed
 	.venv/bin/chemner extract examples/paper.pdf --format table
@@ -24,6 +24,17 @@ test-integrations: .venv-integrations/installed
 test-chemdataextractor: .venv-chemdataextractor/installed
 	$(OFFLINE) .venv-chemdataextractor/bin/pytest -q --disable-warnings tests/integration/test_chemdataextractor.py
 
+test-allennlp: allennlp
+	$(OFFLINE) .venv-allennlp/bin/pytest -q tests/integration/test_allennlp.py
+
+allennlp: .venv-allennlp/mended
+
+.venv-allennlp/mended: .venv-allennlp/installed scripts/allennlp_mend.py
+	.venv-allennlp/bin/pip install -q --no-deps --no-compile allennlp==2.10.1 cached-path==1.8.10
+	site=$$(.venv-allennlp/bin/python -c 'import site; print(site.getsitepackages()[0])'); \
+	cp scripts/allennlp_mend.py "$$site" && echo 'import allennlp_mend' > "$$site/zz_allennlp_mend.pth"
+	touch $@
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install -q -e .
@@ -32,6 +43,7 @@ test-chemdataextractor: .venv-chemdataextractor/installed
 .venv-dev/installed: EXTRAS = train,names,server,pandas
 .venv-integrations/installed: EXTRAS = names,server,pandas,spacy,ray
 .venv-chemdataextractor/installed: EXTRAS = chemdataextractor
+.venv-allennlp/installed: EXTRAS = train
 
 .venv-%/installed: pyproject.toml requirements/%.txt
 	$(PYTHON) -m venv .venv-$*

@@ -10,6 +10,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from chemner.chemistry.fg_smiles import from_fg_smiles as from_fg_smiles
+    from chemner.chemistry.fg_smiles import to_fg_smiles as to_fg_smiles
+    from chemner.chemistry.tables import FUNCTIONAL_GROUPS as FUNCTIONAL_GROUPS
     from chemner.errors import ChemnerError as ChemnerError
     from chemner.errors import InputError as InputError
     from chemner.errors import ModelError as ModelError
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from chemner.text.tagger import tag_many as tag_many
 
 _MODULES = {
+    "chemistry.fg_smiles": ("from_fg_smiles", "to_fg_smiles"),
+    "chemistry.tables": ("FUNCTIONAL_GROUPS",),
     "errors": ("ChemnerError", "InputError", "ModelError"),
     "extraction": ("Extractor", "extract", "extract_many"),
     "image.recognizer": ("Recognizer", "find_structures", "recognize_image", "recognize_images"),

@@ -114,7 +114,7 @@ class _Gathered:
             yield f"Markush structures ({count}) stay scaffolds: no table of R-groups was expanded"
 
     def _add_figure(self, figure: Figure) -> None:
-        found = self._recognizer.engine.find(figure.ink)
+        found = self._recognizer.find_in_ink(figure.ink)
         self._latest = [
             replace(
                 s,

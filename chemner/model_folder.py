@@ -15,7 +15,7 @@ from chemner.files import replacing
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "models"
-_SHIPPED_NAMES = {"fast": "text", "accurate": "text", "graph": "images"}
+_SHIPPED_NAMES = {"fast": "text", "accurate": "text", "graph": "images", "image2smiles": "images"}
 
 ModelName = str | os.PathLike[str]
 Loaded = TypeVar("Loaded")

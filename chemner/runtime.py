@@ -34,9 +34,12 @@ class Network:
         # This would keep memory for every input shape that was ever seen.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(weights, options, [provider])
+        self._inputs = [known.name for known in self._session.get_inputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        """Inputs that the network does not use are passed over."""
+        used = {name: inputs[name] for name in self._inputs}
+        outputs: list[NDArray[Any]] = self._session.run(None, used)
         return outputs
 
 

@@ -21,3 +21,16 @@ def hostile():
     source = io.BytesIO(text.encode())
     source.name = "=1+1<script>window.hacked = 1</script>.txt"
     return extractor.extract(source)
+
+
+@pytest.fixture(scope="session")
+def training_data(tmp_path_factory):
+    import tiny_data
+
+    return tiny_data.write(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture
+def training_environment(training_data, monkeypatch):
+    monkeypatch.setenv("CHEMNER_DATA", str(training_data))
+    monkeypatch.setenv("CHEMNER_ENCODER", str(training_data / "encoder"))

@@ -38,6 +38,21 @@ def drawing(smiles, *, bond=36, colour=False, highlight=(), **options):
     return Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGB")
 
 
+def random_smiles(rng):
+    """A chain of rings, stereocentres and double bonds, with functional groups on it."""
+    import chemner
+
+    def group():
+        return f"[{rng.choice(['Me', 'F', 'OMe', rng.choice(list(chemner.FUNCTIONAL_GROUPS))])}]"
+
+    links = [
+        "c1ccc(cc1{})", "c1cc2ccccc2n1", "[C@H]({})", "[C@@]({})(O)", "C/C=C({})\\C", "C/C=C/C",
+        "C(=O)N", "[C@H]1CC[C@@H]1", "C1CC2CCC1C2", "[C@H]1C[C@@H]2CCCC[C@H]2N1", "C[N+](C)(C)C",
+    ]  # fmt: skip
+    chain = "".join(rng.choice(links).format(group()) for _ in range(rng.randint(1, 3)))
+    return chemner.from_fg_smiles(f"{group()}{chain}{group()}")
+
+
 def sketch_of(smiles, labels=None, *, circles=False):
     """A molecule's sketch, in which the atoms that `labels` numbers are written otherwise."""
     from chemner.training.drawing import layout

@@ -8,8 +8,9 @@ import pytest
 
 from chemner.errors import InputError
 from chemner.text.labels import TAGS
-from chemner.training.corpora import Annotated, Span, read_chemdner, read_conll, read_corpus
+from chemner.training.corpora import read_corpus
 from chemner.training.fetch import blob_id, fetch
+from chemner.training.formats import Annotated, Span, read_chemdner, read_conll, read_files
 from chemner.training.text.examples import Example
 from chemner.training.text.materials import restore_matscholar
 
@@ -48,7 +49,7 @@ def test_matscholar_is_read_and_put_back_into_ordinary_spelling(tmp_path):
     (tmp_path / "x.txt").write_text(
         "the O\nO2Ti\tB-MAT\n( O\n<nUm> O\nnm B-PRO\n) O\nzinc B-MAT\noxide I-MAT\n. O\n"
     )
-    (sentence,) = read_conll(tmp_path / "x.txt", label="MAT")
+    (sentence,) = read_conll(tmp_path / "x.txt", {"MAT"})
     assert (sentence.text, mentions(sentence)) == (
         "the O2Ti ( 10 nm ) zinc oxide .",
         ["O2Ti", "zinc oxide"],
@@ -88,3 +89,60 @@ def test_fetch_keeps_only_what_matches_its_checksum(tmp_path):
     server.shutdown()
     server.server_close()
     assert [path.name for path in (tmp_path / "data" / "a").iterdir()] == ["one.txt"]
+
+
+TEXT = "Urea study\nZinc oxide in rats"
+SPANS = [(0, 4, "Chem"), (11, 21, "Chem"), (25, 29, "Species")]
+CORPORA = {
+    "own.conll": "-DOCSTART- O\n\nUrea NN S-Chem\nstudy NN O\n"
+    "Zinc NN B-Chem\noxide NN E-Chem\nin IN O\nrats NN B-Species\n",
+    "own.pubtator": "7|t|Urea study\n7|a|Zinc oxide in rats\n7\tCID\tD1\tD2\n"
+    + "".join(f"7\t{a}\t{b}\t{TEXT[a:b]}\t{label}\tD1\n" for a, b, label in SPANS),
+    "own.jsonl": json.dumps(
+        {"text": TEXT, "spans": [{"start": a, "end": b, "label": label} for a, b, label in SPANS]}
+    )
+    + "\n",
+    "own.ann": "".join(f"T{a}\t{label} {a} {b}\t{TEXT[a:b]}\n" for a, b, label in SPANS)
+    + "R1\tIn Arg1:T0 Arg2:T25\n",
+}
+
+
+@pytest.mark.parametrize("name", CORPORA)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")]
+)
+def test_a_users_corpus_reads_the_same_however_it_is_saved(tmp_path, name, encoding, newline):
+    path = tmp_path / (name if newline == "\n" else name.upper())
+    path.write_text(f"\n{CORPORA[name]}\n\n", encoding, newline=newline)
+    path.with_suffix(".txt").write_text(TEXT, encoding, newline=newline)
+    (document,) = read_files([tmp_path if name == "own.ann" else path], {"Chem"})
+    assert mentions(document) == ["Urea", "Zinc oxide"]
+    assert mentions(read_files([path])[0]) == ["Urea", "Zinc oxide", "rats"]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("own.conll", "lonely"),
+        ("own.conll", "urea chemical"),
+        ("own.pubtator", "7\t1\t5\tUrea\tChem"),
+        ("own.pubtator", "7 0 4 Urea Chem"),
+        ("own.pubtator", "8\t0\t4\tUrea\tChem"),
+        ("own.jsonl", '{"text": "ab", "spans": [{"start": 1, "end": 9, "label": "Chem"}]}'),
+        ("own.jsonl", '{"text": "ab", "spans": [{"start": "0", "end": 1, "label": "Chem"}]}'),
+        ("own.jsonl", '{"text": "ab"'),
+        ("own.ann", "T9\tChem 1 5\tUrea"),
+        ("own.ann", "T9\tChem\tUrea"),
+    ],
+)
+def test_a_malformed_record_is_reported_with_its_line(tmp_path, name, line):
+    (tmp_path / name).write_text(f"{CORPORA[name]}{line}\n")
+    (tmp_path / "own.txt").write_text(TEXT)
+    with pytest.raises(InputError, match=f"{name}:{len(CORPORA[name].splitlines()) + 1}: "):
+        read_files([tmp_path / name])
+
+
+def test_a_label_that_never_occurs_is_an_error(tmp_path):
+    (tmp_path / "own.conll").write_text(CORPORA["own.conll"])
+    with pytest.raises(InputError, match="no mention labelled Chemical"):
+        read_files([tmp_path / "own.conll"], {"Chemical"})

@@ -1,58 +1,21 @@
 """The real configurations, shrunk, on corpora made here."""
 
 import json
-import lzma
 import random
-import string
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from making import ASPIRIN, CAFFEINE, IBUPROFEN, ROOT, drawing
-from transformers import BertConfig, BertModel, BertTokenizerFast
 
 import chemner
+from chemner.networks.image2smiles import Image2Smiles
 from chemner.training.drawing.generator import Generator
 from chemner.training.run import read_config, train
 
-CHEMICALS = ["urea", "toluene", "glycine"]
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    for name in ("text/chemdner", "text/unlabelled", "molecules", "encoder"):
-        (folder / name).mkdir(parents=True)
-    for part in ("training", "development"):
-        names = dict(enumerate(CHEMICALS * 10))
-        abstracts = (f"{n}\tA study\tWe gave {name} to rats.\n" for n, name in names.items())
-        mentions = (f"{n}\tA\t8\t{8 + len(name)}\t{name}\tTRIVIAL\n" for n, name in names.items())
-        (folder / f"text/chemdner/{part}.abstracts.txt").write_text("".join(abstracts))
-        (folder / f"text/chemdner/{part}.annotations.txt").write_text("".join(mentions))
-    unlabelled = json.dumps({"text": "We gave urea to mice."})
-    (folder / "text/unlabelled/notes.jsonl.xz").write_bytes(lzma.compress(unlabelled.encode()))
-    (folder / "molecules/few.smi.xz").write_bytes(
-        lzma.compress(f"C\n{ASPIRIN}\n{IBUPROFEN}\n".encode())
-    )
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *string.ascii_letters]
-    pieces += [f"##{letter}" for letter in string.ascii_letters] + CHEMICALS
-    (folder / "encoder/vocab.txt").write_text("\n".join(pieces))
-    BertTokenizerFast.from_pretrained(folder / "encoder").save_pretrained(folder / "encoder")
-    torch.manual_seed(0)
-    sizes = {
-        "hidden_size": 32,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 2,
-        "intermediate_size": 32,
-    }
-    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder / "encoder")
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def environment(data, monkeypatch):
-    monkeypatch.setenv("CHEMNER_DATA", str(data))
-    monkeypatch.setenv("CHEMNER_ENCODER", str(data / "encoder"))
+pytestmark = pytest.mark.usefixtures("training_environment")
 
 
 def run(name, folder, steps, **overrides):
@@ -98,7 +61,7 @@ def test_a_teacher_and_its_student_learn_and_training_resumes(tmp_path):
             "arxiv-cond-mat",
         ]
     )
-    distil = {"teacher": str(teacher), "bfloat16": False, "tokens": sources | {"notes": 100}}
+    distil = {"teacher": str(teacher), "tokens": sources | {"notes": 100}}
     small = {"embedding_width": 16, "filters": 8, "width": 16, "hidden": 16}
     run("fast", student, 1, model=small, data=text_data(distil=distil), calibration=None)
     state = run(
@@ -143,3 +106,63 @@ def test_the_generator_is_seeded_and_its_corners_lie_on_ink():
         (p.ink, int(s.at.real), int(s.at.imag)) for p in first for s in p.spots if s.mark == 0
     ]
     assert np.mean([ink[y - 2 : y + 3, x - 2 : x + 3].max() > 50 for ink, x, y in corners]) > 0.97
+
+
+def test_the_papers_image_network_has_the_papers_shape():
+    config = read_config(ROOT / "training_configs/image2smiles.jsonnet")
+    network = Image2Smiles(config["model"], 10).eval()
+    with torch.no_grad():
+        assert network.cells(torch.zeros(1, 384, 384)).shape == (1, 48 * 48, 512)
+    assert (config["trainer"]["optimizer"], config["trainer"]["learning_rate"]) == ("radam", 3e-4)
+
+
+def test_the_papers_image_network_trains_in_two_processes(tmp_path):
+    decoder = {"width": 16, "heads": 2, "layers": 1, "hidden": 16}
+    overrides = {
+        "model": {"resnet_depths": [1, 1], "decoder": decoder},
+        "preprocessing": {"longest_sequence": 5},
+        "data": {
+            "molecules": {"chembl": None, "few": 1},
+            "pictures_per_batch": 2,
+            "new_per_batch": 2,
+            "pool": 2,
+        },
+        "trainer": {"steps": 2, "bfloat16": False, "workers": 1},
+    }
+    arguments = ["train", ROOT / "training_configs/image2smiles.jsonnet", "--device", "cpu"]
+    arguments += "--overrides", json.dumps(overrides)
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr",
+        "127.0.0.1",
+        "--nproc-per-node",
+        "2",
+    ]
+    subprocess.run(
+        [sys.executable, *launcher, "-m", "chemner", *arguments, "-o", tmp_path / "two"],
+        check=True,
+        timeout=300,
+    )
+    train(arguments[1], tmp_path / "one", overrides=arguments[-1], threads=1)
+    one, two = (torch.load(tmp_path / name / "checkpoint.pt") for name in ("one", "two"))
+    # The first process draws the same pictures in both runs, so only the second's gradients differ.
+    assert two["step"] == 2
+    assert not torch.allclose(*(state["optimizer"]["state"][0]["exp_avg"] for state in (one, two)))
+    assert chemner.recognize_image(drawing(CAFFEINE), model=tmp_path / "two").box
+
+
+def test_the_compact_image_network_trains_and_runs(tmp_path):
+    config = read_config(ROOT / "training_configs/image2smiles_compact.jsonnet")
+    sizes = {"pictures_per_batch": 2, "new_per_batch": 1, "pool": 4}
+    settings = {"molecules": dict.fromkeys(config["data"]["molecules"]) | {"few": 1}, **sizes}
+    options = {
+        "model": {"decoder": {"width": 24, "layers": 1}},
+        "data": settings,
+        "preprocessing": {"longest_sequence": 5},
+    }
+    before, after = (run("image2smiles_compact", tmp_path, n, **options)["network"] for n in (1, 3))
+    for name in ("cells.letters.0.0.weight", "decoder.pointer.key.weight", "decoder.head.weight"):
+        assert after[name].isfinite().all() and not torch.equal(before[name], after[name])
+    assert chemner.recognize_image(drawing(CAFFEINE), model=tmp_path).confidence < 0.1

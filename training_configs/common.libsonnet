@@ -1,11 +1,14 @@
 local variable(name, fallback) = if std.extVar(name) == '' then fallback else std.extVar(name);
 
 {
+  variable:: variable,
   data: variable('CHEMNER_DATA', 'data'),
   // It has the vocabulary of allenai/scibert_scivocab_cased, which it was trained from.
+  specter_name:: 'sentence-transformers/allenai-specter',
+  specter_revision:: '2c68eeca61259b2dd70c3f2628219f925df7031a',
   specter: {
-    encoder: variable('CHEMNER_ENCODER', 'sentence-transformers/allenai-specter'),
-    revision: if std.extVar('CHEMNER_ENCODER') == '' then '2c68eeca61259b2dd70c3f2628219f925df7031a' else 'main',
+    encoder: variable('CHEMNER_ENCODER', $.specter_name),
+    revision: if self.encoder == $.specter_name then $.specter_revision else 'main',
   },
   trainer: {
     seed: 0,

@@ -20,7 +20,6 @@ local common = import 'common.libsonnet';
     homographs: 300,
     distil: {
       teacher: 'accurate',
-      bfloat16: $.trainer.bfloat16,
       // How much of each unlabelled source the teacher labels.
       tokens: {
         'pubmed-abstracts': 300000, 'pmc-paragraphs': 250000, chemrxiv: 400000,

@@ -13,14 +13,14 @@ _MAX_COUNT = 40
 
 # In a drawing, these symbols stand for a placeholder far more often than for the element.
 _PLACEHOLDER_LETTERS = "RXYZAEGJLMQTUVW"
-_UNLIKELY_ELEMENTS = {
+UNLIKELY_ELEMENTS = {
     *_PLACEHOLDER_LETTERS,
     *GROUPS,
     *"""
     Ar Ra Rb Re Rn No Es Cf Bk Cm Am
     """.split(),
 }
-_ELEMENTS = [element for element in ELEMENTS if element not in _UNLIKELY_ELEMENTS]
+_ELEMENTS = [element for element in ELEMENTS if element not in UNLIKELY_ELEMENTS]
 _ISOTOPES = """
     2H 3H 10B 11B 11C 13C 14C 13N 15N 15O 17O 18O 18F 19F 29Si 32P 33P 34S 35S 36Cl 64Cu 68Ga 75Se
     76Br 77Br 89Zr 99Tc 111In 123I 124I 125I 131I 177Lu 211At

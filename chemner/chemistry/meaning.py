@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from rdkit import Chem
+
 from chemner.chemistry.label_units import split_label
 from chemner.chemistry.labels import Attachment, expand_label
 from chemner.chemistry.sketch import SQUIGGLE, Edge, Stroke
@@ -37,6 +39,31 @@ class Meaning:
     hydrogens: int | None = None
     is_assumed: bool = False
 
+    def atom(self) -> Chem.Atom:
+        atom = Chem.Atom(self.smiles)
+        atom.SetIsotope(self.isotope)
+        atom.SetFormalCharge(self.charge)
+        if self.hydrogens is not None:
+            atom.SetNumExplicitHs(self.hydrogens)
+            atom.SetNoImplicit(True)
+        return atom
+
+    def fragment(self) -> tuple[Chem.Mol, list[int]]:
+        """A group's atoms, and the one that each of its bonds reaches."""
+        return _fragment(self.smiles)
+
+
+@lru_cache(maxsize=1024)
+def _fragment(smiles: str) -> tuple[Chem.Mol, list[int]]:
+    fragment = Chem.MolFromSmiles(smiles)
+    if fragment is None:
+        raise ValueError(f"a label stands for {smiles}")
+    Chem.Kekulize(fragment, clearAromaticFlags=True)
+    marks = sorted(
+        (a for a in fragment.GetAtoms() if a.GetAtomMapNum()), key=Chem.Atom.GetAtomMapNum
+    )
+    return fragment, [mark.GetNeighbors()[0].GetIdx() for mark in marks]
+
 
 def attachments(node: int, edges: list[Edge]) -> tuple[Attachment, ...]:
     found = [Attachment(edge.stroke.order, edge.positions[edge.second == node]) for edge in edges]
@@ -45,14 +72,18 @@ def attachments(node: int, edges: list[Edge]) -> tuple[Attachment, ...]:
 
 def node_meaning(label: str, charge: int, node: int, edges: list[Edge]) -> Meaning:
     is_aromatic = any(edge.stroke == Stroke.AROMATIC for edge in edges)
-    return _meaning(label, charge, attachments(node, edges), is_aromatic)
+    return label_meaning(label, charge, attachments(node, edges), is_aromatic)
 
 
 @lru_cache(maxsize=8192)
-def _meaning(label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic: bool) -> Meaning:
+def label_meaning(
+    label: str, charge: int, bonds: tuple[Attachment, ...], is_aromatic: bool
+) -> Meaning:
     used = sum(bond.order for bond in bonds)
     if _ATOM_NUMBER.fullmatch(label):
-        return replace(_meaning("", 0, bonds, is_aromatic), oddness=2.0 + IMPOSSIBLE * (used > 4))
+        return replace(
+            label_meaning("", 0, bonds, is_aromatic), oddness=2.0 + IMPOSSIBLE * (used > 4)
+        )
     if not label:
         oddness = IMPOSSIBLE * max(0, used + abs(charge) - 4) + 2.0 * abs(charge)
         return Meaning("atom", "", oddness, "C", charge=charge)

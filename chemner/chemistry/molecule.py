@@ -1,24 +1,23 @@
 """From a sketch to a molecule, with its stereochemistry."""
 
 import cmath
-import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from rdkit import Chem
 from rdkit.Chem import rdDepictor
 from rdkit.Geometry import Point2D
 
 from chemner.chemistry import stereo
+from chemner.chemistry.fg_smiles import free_position, write_with_positions
+from chemner.chemistry.functional_groups import pseudo_atom
 from chemner.chemistry.identity import Identity
 from chemner.chemistry.markush import fold_repeats, fold_squiggles, variable_positions
 from chemner.chemistry.meaning import Meaning, node_meaning
 from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Edge, Sketch, Stroke
 
-_BOND_LENGTH = 1.5
+BOND_ANGSTROMS = 1.5
 _BOND_TYPES = {1: Chem.BondType.SINGLE, 2: Chem.BondType.DOUBLE, 3: Chem.BondType.TRIPLE}
-_LABEL_ISOTOPES = 500
 _ALKALI_BOND = Chem.MolFromSmarts("[Li,Na,K,Cs;D1]-[O,N,S]")
 _OXIDE_WITHOUT_SIGN = Chem.MolFromSmarts("[N+;!$(N[O-])]-[O;D1;+0]")
 
@@ -76,13 +75,13 @@ def read_sketch(sketch: Sketch, counter_ions: tuple[str, ...] = ()) -> Reading:
     )
 
 
-@lru_cache(maxsize=1024)
-def _fragment(smiles: str) -> Chem.Mol:
-    fragment = Chem.MolFromSmiles(smiles)
-    if fragment is None:
-        raise ValueError(f"a label stands for {smiles}")
-    Chem.Kekulize(fragment, clearAromaticFlags=True)
-    return fragment
+def molblock_at(molecule: Chem.Mol, places: dict[int, complex]) -> str:
+    """Put these atoms at these places, and lay the others out around them."""
+    molecule = Chem.Mol(molecule)
+    if len(places) < molecule.GetNumAtoms() or not molecule.GetNumConformers():
+        fixed = {index: Point2D(place.real, place.imag) for index, place in places.items()}
+        rdDepictor.Compute2DCoords(molecule, canonOrient=False, coordMap=fixed)
+    return stereo.faithful_molblock(molecule)
 
 
 class _Builder:
@@ -103,8 +102,9 @@ class _Builder:
         self._drawn: set[int] = set()
         self._strokes: list[tuple[int, int, Stroke]] = []
         self._expands = expands
-        self._labels = sorted({m.text for m in meanings} | {f"v{m.text}" for m in meanings})
-        scale = _BOND_LENGTH / sketch.bond_length()
+        self._labels: dict[str, int] = {}
+        self._sides: dict[int, tuple[int, int]] = {}
+        scale = BOND_ANGSTROMS / sketch.bond_length()
         points = [complex(node.x, -node.y) * scale for node in sketch.nodes]
         # For each node, the atom that each of its bonds reaches.
         atoms: dict[tuple[int, int], int] = {}
@@ -127,7 +127,8 @@ class _Builder:
                 ring_atoms = atoms[side.first, side.second], atoms[side.second, side.first]
                 self._attach_variable(atoms[edge.other(inner), inner], ring_atoms)
         for smiles in counter_ions:
-            self._add_fragment(smiles, max(p.real for p in points) + 2 * _BOND_LENGTH, 1)
+            beside = max(p.real for p in points) + 2 * BOND_ANGSTROMS
+            self._add_fragment(Meaning("group", "", smiles=smiles), beside, 1)
 
     def finish(self) -> Chem.Mol:
         molecule = self._molecule
@@ -142,52 +143,33 @@ class _Builder:
         return Chem.RemoveHs(molecule)
 
     def fg_smiles(self) -> str:
-        molecule = Chem.RWMol(self.finish())
-        # The paper's notation puts a group of variable position into the ring's own path.
-        for atom in list(molecule.GetAtoms()):
-            if atom.HasProp("variable"):
-                self._move_into_ring(molecule, atom)
-        # Starting there would open the ring on the group, rather than on one of its atoms.
-        inserted = [atom for atom in molecule.GetAtoms() if atom.HasProp("variable")]
-        avoided = {a.GetIdx() for atom in inserted for a in (atom, *atom.GetNeighbors())}
-        ranks = list(Chem.CanonicalRankAtoms(molecule))
-        root = (
-            min(set(range(len(ranks))) - avoided, key=ranks.__getitem__, default=-1)
-            if avoided
-            else -1
-        )
-        smiles = Chem.MolToSmiles(molecule, rootedAtAtom=root)
-        return re.sub(
-            r"\[(\d+)\*\]", lambda m: f"[{self._labels[int(m[1]) - _LABEL_ISOTOPES]}]", smiles
-        ).replace(":", "")
+        molecule = self.finish()
+        now = {a.GetIntProp("drawn"): a.GetIdx() for a in molecule.GetAtoms() if a.HasProp("drawn")}
+        sides = {now[group]: (now[a], now[b]) for group, (a, b) in self._sides.items()}
+        return write_with_positions(molecule, sides)
 
     def molblock(self, molecule: Chem.Mol) -> str:
-        molecule = Chem.Mol(molecule)
         drawn = (atom for atom in molecule.GetAtoms() if atom.HasProp("drawn"))
         places = {atom.GetIdx(): self._places[atom.GetIntProp("drawn")] for atom in drawn}
-        fixed = {index: Point2D(place.real, place.imag) for index, place in places.items()}
-        if len(fixed) < molecule.GetNumAtoms():
-            rdDepictor.Compute2DCoords(molecule, canonOrient=False, coordMap=fixed)
-        return stereo.faithful_molblock(molecule)
+        return molblock_at(molecule, places)
 
     def _add_node(self, meaning: Meaning, place: complex, neighbours: list[complex]) -> list[int]:
         if meaning.kind == "group" and self._expands:
             away = place - sum(neighbours) / len(neighbours) if len(neighbours) != 2 else 0
             way = away / abs(away) if abs(away) > 1e-3 else cmath.rect(1, 1.0)
-            heads = self._add_fragment(meaning.smiles, place, way * cmath.rect(1, 0.5))
+            heads = self._add_fragment(meaning, place, way * cmath.rect(1, 0.5))
             for head, neighbour in zip(heads, neighbours, strict=True):
                 is_alone = len(set(heads)) == 1
                 self._fix(head, place if is_alone else place + (neighbour - place) * 0.3)
             return heads
-        atom = Chem.Atom(meaning.smiles if meaning.kind == "atom" else 0)
         if meaning.kind == "atom":
-            atom.SetIsotope(meaning.isotope)
-            atom.SetFormalCharge(meaning.charge)
-            if meaning.hydrogens is not None:
-                atom.SetNumExplicitHs(meaning.hydrogens)
-                atom.SetNoImplicit(True)
-        elif not self._expands:
-            atom.SetIsotope(_LABEL_ISOTOPES + self._labels.index(meaning.text))
+            atom = meaning.atom()
+        elif self._expands:
+            atom = Chem.Atom(0)
+        else:
+            atom = pseudo_atom(meaning.text)
+            # Stereochemistry is found only where RDKit can tell the labels apart.
+            atom.SetIsotope(1 + self._labels.setdefault(meaning.text, len(self._labels)))
         index = self._molecule.AddAtom(atom)
         self._fix(index, place)
         return [index] * len(neighbours)
@@ -197,22 +179,19 @@ class _Builder:
         self._drawn.add(index)
         self._molecule.GetAtomWithIdx(index).SetIntProp("drawn", index)
 
-    def _add_fragment(self, smiles: str, place: complex, way: complex) -> list[int]:
+    def _add_fragment(self, meaning: Meaning, place: complex, way: complex) -> list[int]:
         """Add a group's atoms, and give the one that each of its attachments reaches."""
-        fragment = _fragment(smiles)
+        fragment, heads = meaning.fragment()
         added: dict[int, int] = {}
-        heads: dict[int, int] = {}
         for atom in fragment.GetAtoms():
-            if atom.GetAtomMapNum():
-                heads[atom.GetAtomMapNum()] = atom.GetNeighbors()[0].GetIdx()
-            else:
+            if not atom.GetAtomMapNum():
                 added[atom.GetIdx()] = index = self._molecule.AddAtom(atom)
-                self._places[index] = place + way * _BOND_LENGTH * len(added)
+                self._places[index] = place + way * BOND_ANGSTROMS * len(added)
         for bond in fragment.GetBonds():
             ends = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
             if ends[0] in added and ends[1] in added:
                 self._molecule.AddBond(added[ends[0]], added[ends[1]], bond.GetBondType())
-        return [added[heads[number]] for number in sorted(heads)]
+        return [added[head] for head in heads]
 
     def _add_bond(self, first: int, second: int, stroke: Stroke) -> None:
         kind = Chem.BondType.AROMATIC if stroke == Stroke.AROMATIC else _BOND_TYPES[stroke.order]
@@ -220,27 +199,11 @@ class _Builder:
         self._strokes.append((first, second, stroke))
 
     def _attach_variable(self, group: int, side: tuple[int, int]) -> None:
-        """A SMILES has no variable position, so the group goes to the nearest free one."""
-        self._molecule.UpdatePropertyCache(strict=False)
-        nearest = [self._molecule.GetAtomWithIdx(index) for index in sorted(side)]
-        nearest += [n for atom in nearest for n in atom.GetNeighbors() if n.GetDegree() > 1]
-        host = next((atom for atom in nearest if atom.GetNumImplicitHs()), nearest[0])
-        if self._expands or self._molecule.GetAtomWithIdx(group).GetAtomicNum():
-            self._molecule.AddBond(host.GetIdx(), group, Chem.BondType.SINGLE)
+        if self._expands:
+            host = free_position(self._molecule, side)
+            self._molecule.AddBond(host, group, Chem.BondType.SINGLE)
         else:
-            self._molecule.GetAtomWithIdx(group).SetProp("variable", f"{side[0]} {side[1]}")
-
-    def _move_into_ring(self, molecule: Chem.RWMol, group: Chem.Atom) -> None:
-        now = {a.GetIntProp("drawn"): a.GetIdx() for a in molecule.GetAtoms() if a.HasProp("drawn")}
-        first, second = (now[int(index)] for index in group.GetProp("variable").split())
-        bond = molecule.GetBondBetweenAtoms(first, second)
-        if bond is None:
-            raise ValueError("two bonds of variable position cross one side of a ring")
-        kind, is_aromatic = bond.GetBondType(), bond.GetIsAromatic()
-        molecule.RemoveBond(first, second)
-        molecule.AddBond(first, group.GetIdx(), kind)
-        molecule.AddBond(group.GetIdx(), second, kind if is_aromatic else Chem.BondType.SINGLE)
-        molecule.UpdatePropertyCache(strict=False)
+            self._sides[group] = side
 
     def _settle_charges(self) -> None:
         molecule = self._molecule

@@ -15,3 +15,9 @@ GROUPS = _read("groups.tsv")
 
 COUNTER_IONS = _read("counter_ions.tsv")
 """Ions, acids and solvents that are written beside a drawing, with no bond to it."""
+
+FUNCTIONAL_GROUPS = {
+    line.split()[0]: line.split()
+    for line in (Path(__file__).parent / "functional_groups.txt").read_text("utf-8").splitlines()
+}
+"""The groups that FG-SMILES writes as one pseudo-atom, each with its usual spellings."""

@@ -6,7 +6,7 @@ import sys
 import click
 
 from chemner import __version__
-from chemner.cli import finding, models
+from chemner.cli import data, finding, models
 from chemner.errors import ChemnerError
 
 
@@ -23,7 +23,8 @@ for command in (
     finding.serve,
     models.evaluate,
     models.train,
-    models.data,
+    models.convert,
+    data.data,
 ):
     commands.add_command(command)
 

@@ -148,7 +148,7 @@ def tag(
 
 @click.command()
 @_common_options
-@click.option("--model", default="graph", help="graph, or a model folder.")
+@click.option("--model", default="graph", help="graph, image2smiles, or a model folder.")
 @click.option(
     "--all", "find_all", is_flag=True, help="Read every drawing in a figure or on a page."
 )
@@ -169,13 +169,13 @@ def recognize(
     from chemner.runtime import core_count, map_lazily
 
     files = _arguments(paths, {"image"}, output)
-    engine = Recognizer(model).engine
+    recognizer = Recognizer(model)
     is_report = "html" in (shown_as, output and format_of(output))
 
     def run(path: str) -> Outcome:
         ink = load_ink(source := inputs.opened(path))
-        main = None if find_all else engine.recognize(ink)
-        found = [main.structure] if main else engine.find(ink) if find_all else []
+        main = None if find_all else recognizer.recognize_ink(ink)
+        found = [main] if main else recognizer.find_in_ink(ink) if find_all else []
         found = [replace(s, image=snapshot(ink, s.box)) if is_report else s for s in found]
         return Extraction(source=source_name(source), structures=tuple(found))
 
@@ -186,7 +186,7 @@ def recognize(
 @click.command()
 @_common_options
 @click.option("--text-model", default="fast", help="fast, accurate, or a model folder.")
-@click.option("--image-model", default="graph", help="graph, or a model folder.")
+@click.option("--image-model", default="graph", help="graph, image2smiles, or a model folder.")
 @click.option("--pages", callback=inputs.parse_pages, help="Such as 1-3,7.")
 @click.option(
     "--table",
@@ -257,7 +257,7 @@ def extract(
 @click.option("--port", default=8000, type=click.IntRange(0, 65535))
 @click.option("--max-upload", default=50, type=click.IntRange(1), help="In MiB.")
 @click.option("--text-model", default="fast", help="fast, accurate, or a model folder.")
-@click.option("--image-model", default="graph", help="graph, or a model folder.")
+@click.option("--image-model", default="graph", help="graph, image2smiles, or a model folder.")
 def serve(host: str, port: int, max_upload: int, text_model: str, image_model: str) -> None:
     """Serve the review page and the HTTP API."""
     with needing_extra("server"):

@@ -9,21 +9,12 @@ from typing import Any
 
 import click
 
+from chemner.cli.data import data_option
 from chemner.errors import needing_extra
 
 _CORPORA = ("chemdner", "matscholar", "bc5cdr", "mulms", "mspt")
 _IMAGE_SETS = ("uspto", "uob", "clef", "jpo", "usan", "markush")
-_OTHERS = ("pages", "generated", "negatives", "text-speed", "text-memory", "image-speed")
-
-_data_option = click.option(
-    "--data",
-    "folder",
-    type=Path,
-    default="data",
-    envvar="CHEMNER_DATA",
-    show_envvar=True,
-    help="The corpora's folder.",
-)
+_OTHERS = ("pages", "generated", "recipe", "negatives", "text-speed", "text-memory", "image-speed")
 
 
 @click.command()
@@ -37,10 +28,8 @@ _data_option = click.option(
     help="dev is another name for tune, and report for test.",
 )
 @click.option("--model", help="A shipped name or a model folder.  [default: fast, or graph]")
-@click.option(
-    "--limit", type=click.IntRange(1), help="Score only so many documents of a text corpus."
-)
-@_data_option
+@click.option("--limit", type=click.IntRange(1), help="Score only so many items of each benchmark.")
+@data_option
 def evaluate(
     benchmarks: tuple[str, ...], split: str, model: str | None, limit: int | None, folder: Path
 ) -> None:
@@ -72,7 +61,7 @@ def _measure(
                 data, name, "test" if is_final else "dev", text_model, limit
             )
         elif name in _IMAGE_SETS:
-            verdicts[name] = drawings.judge_set(data, name, split, image_model)
+            verdicts[name] = drawings.judge_set(data, name, split, image_model, limit)
             yield {"benchmark": name} | drawings.accuracy(verdicts[name])
         elif name == "pages":
             yield {"benchmark": name} | drawings.evaluate_pages(data, split, image_model)
@@ -80,6 +69,11 @@ def _measure(
             from chemner.evaluation.generated import evaluate_generated
 
             yield {"benchmark": name} | evaluate_generated(data, split, image_model)
+        elif name == "recipe":
+            from chemner.evaluation.generated import judge_recipe
+
+            verdicts[name] = judge_recipe(data, split, image_model, limit or 2000)
+            yield {"benchmark": name} | drawings.accuracy(verdicts[name])
         elif name == "negatives":
             from chemner.evaluation.negatives import evaluate_negatives
 
@@ -100,32 +94,41 @@ def _measure(
 @click.command()
 @click.argument("config", type=Path)
 @click.option("-o", "--output", type=Path, help="The model's folder.  [default: runs/NAME]")
+@click.option("--corpus", multiple=True, help="Your own annotated text, to train on.")
+@click.option("--dev", multiple=True, help="Your own annotated text, to choose a checkpoint by.")
+@click.option("--label", multiple=True, help="A label that means a chemical.  [default: all]")
 @click.option("--overrides", default="{}", help="Jsonnet to merge into the configuration.")
 @click.option("--device", help="Such as cpu or cuda.  [default: a GPU if there is one]")
 @click.option("--threads", type=click.IntRange(1))
 def train(
-    config: Path, output: Path | None, overrides: str, device: str | None, threads: int | None
+    config: Path,
+    output: Path | None,
+    corpus: tuple[str, ...],
+    dev: tuple[str, ...],
+    label: tuple[str, ...],
+    overrides: str,
+    device: str | None,
+    threads: int | None,
 ) -> None:
     """Train a model. Run the same command again to go on from its last checkpoint."""
     with needing_extra("train"):
         from chemner.training import run
 
     folder = output or Path("runs") / config.stem
+    own = {"train": corpus, "dev": dev} if corpus else {"dev": dev} if dev else {}
+    if own := own | ({"labels": label} if label else {}):
+        overrides = f"({overrides}) + {{data+: {json.dumps(own)}}}"
     run.train(config, folder, overrides=overrides, device=device, threads=threads)
     click.echo(f"The model is in {folder}", err=True)
 
 
-@click.group()
-def data() -> None:
-    """Get training data."""
+@click.command()
+@click.argument("archive", type=Path)
+@click.option("-o", "--output", type=Path, required=True, help="The model's folder.")
+def convert(archive: Path, output: Path) -> None:
+    """Turn the model.tar.gz of `allennlp train` into a model folder."""
+    with needing_extra("train"):
+        from chemner.training.scibert.archive import convert as write
 
-
-@data.command()
-@click.option("--manifest", type=Path, default="datasets/manifest.json")
-@_data_option
-def fetch(manifest: Path, folder: Path) -> None:
-    """Download CHEMDNER, Matscholar and BC5CDR, checked against the manifest."""
-    from chemner.training.fetch import fetch as download
-
-    for path in download(manifest, folder):
-        click.echo(path)
+    write(archive, output)
+    click.echo(f"The model is in {output}", err=True)

@@ -24,8 +24,11 @@ class Verdict(NamedTuple):
     is_strictly_right: bool
 
 
-def judge_set(data: Path, name: str, split: str, model: ModelName) -> list[Verdict]:
+def judge_set(
+    data: Path, name: str, split: str, model: ModelName, limit: int | None = None
+) -> list[Verdict]:
     images = read_image_set(data, name, split)
+    images = images[:: max(1, len(images) // limit)][:limit] if limit else images
     results = recognize_images([image.path for image in images], model=model)
     return [
         Verdict(

@@ -1,7 +1,7 @@
 """Scoring on generated drawings of molecules that training never saw."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,12 +9,15 @@ from pathlib import Path
 from rdkit import Chem
 
 from chemner.chemistry.molecule import Reading, read_sketch
+from chemner.evaluation.drawings import Verdict
 from chemner.evaluation.spans import percent
 from chemner.image.geometry import Ink
-from chemner.image.recognizer import recognize_image
+from chemner.image.recognizer import recognize_image, recognize_images
 from chemner.model_folder import ModelName
+from chemner.results import Structure
 from chemner.training.drawing.decorate import Habits
 from chemner.training.drawing.generator import draw, read_molecules
+from chemner.training.image2smiles.generate import generate_one
 
 _SEEDS = {"tune": 1, "report": 2}
 
@@ -78,3 +81,22 @@ def evaluate_generated(
         "e_z": percent(right, total),
         "markush_exact": percent(sum(exact), len(exact)),
     }
+
+
+def judge_recipe(data: Path, split: str, model: ModelName, count: int) -> list[Verdict]:
+    """The Image2SMILES paper's test: exact FG-SMILES, on pictures made by its whole recipe."""
+    molecules = read_molecules(data, "chembl", held_out=True, longest=None)
+    truths: deque[str] = deque()
+
+    def images() -> Iterator[Ink]:
+        for number in range(count):
+            image, fg_smiles, _ = generate_one(molecules, _SEEDS[split], number)
+            truths.append(fg_smiles)
+            yield image
+
+    verdicts = []
+    for found in recognize_images(images(), model=model):
+        found = found if isinstance(found, Structure) else Structure(box=(0, 0, 0, 0))
+        is_right = found.fg_smiles == truths.popleft()
+        verdicts.append(Verdict(found.confidence, is_right, is_right))
+    return verdicts

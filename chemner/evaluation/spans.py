@@ -8,7 +8,8 @@ from chemner.chemistry.elements import ELEMENT_PATTERN
 from chemner.errors import InputError
 from chemner.model_folder import ModelName
 from chemner.text.tagger import tag_many
-from chemner.training.corpora import Annotated, Split, read_corpus
+from chemner.training.corpora import Split, read_corpus
+from chemner.training.formats import Annotated
 
 Offsets = tuple[int, int]
 

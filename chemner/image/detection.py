@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -28,7 +28,7 @@ _FAINTEST_PEAK = 0.22
 _MARGIN = 16
 _GRID = 16
 _MOST_POINTS = 2000
-_SURELY_A_WORD = 0.995
+SURELY_A_WORD = 0.995
 
 Floats = NDArray[np.float32]
 
@@ -93,6 +93,37 @@ class Detection:
         return found
 
 
+class Atoms(NamedTuple):
+    """The trunk's view of a picture. Places are pixels of `ink`."""
+
+    ink: Ink
+    scale: float
+    points: Floats
+    strengths: Floats
+    cells: Floats
+    """The rows of `maps` at the points."""
+    maps: Floats
+    features: Floats
+
+    def in_picture(self) -> Floats:
+        return (self.points - _MARGIN) / np.float32(self.scale)
+
+
+def find_atoms(trunk: Network, picture: Ink, bond_length: float) -> Atoms:
+    scale = symbols.BOND_LENGTH / bond_length
+    height, width = (max(1, round(extent * scale)) for extent in picture.shape)
+    bottom, right = (
+        math.ceil((n + 2 * _MARGIN) / _GRID) * _GRID - _MARGIN for n in (height, width)
+    )
+    ink = window(resize(picture, width, height), -_MARGIN, -_MARGIN, right, bottom)
+    maps, features = (output[0] for output in trunk(ink=_input(ink)))
+    rows, columns, strengths = _peaks(maps[..., symbols.PEAK], ink)
+    cells = maps[rows, columns]
+    points = (np.stack([columns, rows], 1) + 0.5 + cells[:, symbols.OFFSET]) * STRIDE
+    points = points.clip(STRIDE, np.array(ink.shape[::-1]) - STRIDE).astype(np.float32)
+    return Atoms(ink, scale, points, strengths, cells, maps, features)
+
+
 class Detector:
     def __init__(self, folder: ModelFolder, *, device: str) -> None:
         self._atoms = Network(folder.read("atoms.onnx"), device=device)
@@ -100,19 +131,11 @@ class Detector:
         self._reader = Network(folder.read("reader.onnx"), device=device)
 
     def detect(self, picture: Ink, bond_length: float) -> Detection:
-        scale = symbols.BOND_LENGTH / bond_length
-        height, width = (max(1, round(extent * scale)) for extent in picture.shape)
-        bottom, right = (
-            math.ceil((n + 2 * _MARGIN) / _GRID) * _GRID - _MARGIN for n in (height, width)
+        ink, scale, points, strengths, cells, maps, features = find_atoms(
+            self._atoms, picture, bond_length
         )
-        ink = window(resize(picture, width, height), -_MARGIN, -_MARGIN, right, bottom)
-        maps, features = (output[0] for output in self._atoms(ink=_input(ink)))
-        rows, columns, strengths = _peaks(maps[..., symbols.PEAK], ink)
-        cells = maps[rows, columns]
-        points = (np.stack([columns, rows], 1) + 0.5 + cells[:, symbols.OFFSET]) * STRIDE
-        points = points.clip(STRIDE, np.array(ink.shape[::-1]) - STRIDE).astype(np.float32)
-        marks = _softmax(cells[:, symbols.MARK])
-        bondable = np.flatnonzero(marks[:, Mark.WORD] < _SURELY_A_WORD)
+        marks = softmax(cells[:, symbols.MARK])
+        bondable = np.flatnonzero(marks[:, Mark.WORD] < SURELY_A_WORD)
         pairs = bondable[nearby_pairs(points[bondable])]
         scores = np.zeros((0, len(symbols.PAIR_CLASSES) + 1), np.float32)
         if len(pairs):
@@ -124,9 +147,9 @@ class Detector:
             points,
             strengths,
             marks,
-            _softmax(cells[:, symbols.CHARGE]),
+            softmax(cells[:, symbols.CHARGE]),
             pairs,
-            _softmax(scores[:, :-1]),
+            softmax(scores[:, :-1]),
             _sigmoid(scores[:, -1]),
             maps[..., symbols.BOX],
         )
@@ -161,7 +184,7 @@ def _peaks(scores: Floats, ink: Ink) -> tuple[NDArray[np.intp], NDArray[np.intp]
     return rows[kept], columns[kept], strengths[kept].astype(np.float32)
 
 
-def _softmax(scores: NDArray[Any]) -> Floats:
+def softmax(scores: NDArray[Any]) -> Floats:
     powers: Floats = np.exp(scores - scores.max(1, keepdims=True))
     powers /= powers.sum(1, keepdims=True)
     return powers

@@ -33,6 +33,9 @@ _SURE = 0.9
 _PLAUSIBLE = 0.3
 _SECOND_LOOKS = (0.84, 1.17)
 
+Reread = Callable[[Ink, Candidate], Structure]
+"""What has the last word on a drawing that was found."""
+
 
 class GraphEngine:
     def __init__(self, folder: ModelFolder, *, device: str) -> None:
@@ -63,15 +66,19 @@ class GraphEngine:
                 readings += read(guess, settle=True)
         return _reconsidered(readings, read) if readings else None
 
-    def find(self, ink: Ink) -> list[Structure]:
+    def find(self, ink: Ink, reread: Reread) -> list[Structure]:
         """Patents turn wide tables and schemes on their side."""
-        views = [self._find_upright(ink)]
+        views = [(0, ink, self._find_upright(ink))]
         for turns in (-1, 1) if may_be_sideways(ink) else ():
-            found = self._find_upright(np.ascontiguousarray(np.rot90(ink, turns)))
-            views.append([replace(s, box=_turned_back(s.box, turns, ink)) for s in found])
-        return max(views, key=lambda view: sum(0.1 + structure.confidence for structure in view))
+            turned = np.ascontiguousarray(np.rot90(ink, turns))
+            views.append((turns, turned, self._find_upright(turned)))
+        turns, turned, found = max(
+            views, key=lambda view: sum(0.1 + c.structure.confidence for c in view[2])
+        )
+        structures = _reading_order([reread(turned, candidate) for candidate in found])
+        return [replace(s, box=_turned_back(s.box, turns, ink)) if turns else s for s in structures]
 
-    def _find_upright(self, ink: Ink) -> list[Structure]:
+    def _find_upright(self, ink: Ink) -> list[Candidate]:
         region, guesses = _whole_view(ink)
         known = read_scene(self._detector, ink, region, guesses[0]) if guesses else Scene([], [])
         scene = search(self._detector, ink, known)
@@ -81,10 +88,9 @@ class GraphEngine:
         for word in scene.words if groups else []:
             gaps = [boxes.gap(word.box, extent) for extent in extents]
             words[gaps.index(min(gaps))].append(word)
-        found = map(partial(self._candidate_on_page, ink), groups, words)
-        return _reading_order(
-            with_labels([(c.structure, c.bond_length) for c in found], scene.words, ink)
-        )
+        found = list(map(partial(self._candidate_on_page, ink), groups, words))
+        labelled = with_labels([(c.structure, c.bond_length) for c in found], scene.words, ink)
+        return [replace(c, structure=s) for c, s in zip(found, labelled, strict=True)]
 
     def _candidate_on_page(self, ink: Ink, parts: list[Drawn], words: list[Word]) -> Candidate:
         def candidate(drawings: list[Drawn]) -> Candidate:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from chemner.errors import InputError
-from chemner.image.graph import GraphEngine
+from chemner.errors import InputError, ModelError
+from chemner.image.geometry import Ink
+from chemner.image.graph import GraphEngine, Reread
+from chemner.image.image2smiles import Image2SmilesReader
 from chemner.image.loading import ImageSource, load_ink
 from chemner.model_folder import ModelFolder, ModelName, loaded_once
 from chemner.results import Structure
@@ -23,11 +25,23 @@ class Recognizer:
     ) -> None:
         self._threads = positive("threads", core_count() if threads is None else threads)
         self._batch_size = positive("batch_size", batch_size)
-        self.engine = GraphEngine(ModelFolder.from_name(model, task="images"), device=device)
+        folder = ModelFolder.from_name(model, task="images")
+        self._reread: Reread = lambda _, found: found.structure
+        if (architecture := folder.record["architecture"]["name"]) == "image2smiles":
+            self._reread = Image2SmilesReader(folder, device=device).read
+            folder = ModelFolder.from_name("graph", task="images")
+        elif architecture != "graph":
+            raise ModelError(
+                f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner"
+            )
+        self._engine = GraphEngine(folder, device=device)
 
     def recognize(self, image: ImageSource) -> Structure | None:
-        candidate = self.engine.recognize(load_ink(image))
-        return candidate.structure if candidate else None
+        return self.recognize_ink(load_ink(image))
+
+    def recognize_ink(self, ink: Ink) -> Structure | None:
+        found = self._engine.recognize(ink)
+        return self._reread(ink, found) if found else None
 
     def recognize_many(
         self, images: Iterable[ImageSource], *, on_error: OnError = "raise"
@@ -41,7 +55,10 @@ class Recognizer:
         )
 
     def find(self, image: ImageSource) -> list[Structure]:
-        return self.engine.find(load_ink(image))
+        return self.find_in_ink(load_ink(image))
+
+    def find_in_ink(self, ink: Ink) -> list[Structure]:
+        return self._engine.find(ink, self._reread)
 
 
 shared_recognizer = loaded_once(Recognizer)

@@ -18,7 +18,7 @@ _ION = re.compile(r"([·.]?)([2-9]?)(.+)")
 # The l of Cl passes for an I, or runs into the H of ClH. Neither CI nor CH stands alone.
 _THIN_L = re.compile(r"CI|C(?=H$)")
 _PLAIN_STROKES = set(Stroke) - {Stroke.DOUBLE, Stroke.TRIPLE, Stroke.AROMATIC}
-_UNREAD_LABEL_CONFIDENCE = 0.1
+UNREAD_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -145,9 +145,7 @@ def confidence(candidate: Candidate, weights: dict[str, float]) -> float:
         weights.get(name, 0) * v for name, v in candidate.evidence.items()
     )
     chance = 1 / (1 + math.exp(-score))
-    return round(
-        min(chance, _UNREAD_LABEL_CONFIDENCE) if candidate.structure.problem else chance, 4
-    )
+    return round(min(chance, UNREAD_CONFIDENCE) if candidate.structure.problem else chance, 4)
 
 
 def _counter_ions(text: str, charge: int, *, is_near: bool) -> list[str]:

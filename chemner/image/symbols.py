@@ -43,3 +43,6 @@ Two primes are one character, since they stand too close to have a blank between
 """
 STRIP_HEIGHT = 24
 STRIP_STRIDE = 2
+
+SQUARE = 384
+"""The side of the Image2SMILES paper's pictures."""

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel
 
+from chemner.networks.pretrained import load_encoder
 from chemner.text.labels import KINDS, TAGS
 from chemner.text.pieces import PLACES
 
@@ -34,13 +34,9 @@ class LowRank(nn.Module):
 class AdaptedEncoder(nn.Module):
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(
-            settings["encoder"],
-            revision=settings["revision"],
-            hidden_dropout_prob=0.0,
-            attention_probs_dropout_prob=0.0,
+        self.encoder, self.word_pieces = load_encoder(
+            settings, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
-        self.encoder.pooler = None
         del self.encoder.encoder.layer[settings["layers"] :]
         self.encoder.requires_grad_(False)
         for name, module in list(self.encoder.named_modules()):

@@ -9,17 +9,17 @@ from chemner.image import symbols
 _SAMPLES_PER_PAIR = 9
 
 
-def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
     # Even sizes keep a strided output centred on its cell.
-    convolution = nn.Conv2d(inputs, outputs, size, stride, (size - stride) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    layer = nn.Conv2d(inputs, outputs, size, stride, (size - stride) // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.first = _convolution(channels, channels)
-        self.second = _convolution(channels, channels)[:2]
+        self.first = convolution(channels, channels)
+        self.second = convolution(channels, channels)[:2]
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.second(self.first(features)), inplace=True)
@@ -29,13 +29,13 @@ class AtomFinder(nn.Module):
     def __init__(self, widths: list[int]) -> None:
         super().__init__()
         fine, middle, coarse = widths
-        self.fine = nn.Sequential(_convolution(16, fine), Residual(fine))
-        self.middle = nn.Sequential(_convolution(fine, middle, 2, 2), Residual(middle))
-        self.coarse = nn.Sequential(_convolution(middle, coarse, 2, 2), Residual(coarse))
-        self.to_middle = _convolution(coarse, middle, 1)
-        self.merged_middle = _convolution(middle, middle)
-        self.to_fine = _convolution(middle, fine, 1)
-        self.merged_fine = nn.Sequential(_convolution(fine, fine), _convolution(fine, fine))
+        self.fine = nn.Sequential(convolution(16, fine), Residual(fine))
+        self.middle = nn.Sequential(convolution(fine, middle, 2, 2), Residual(middle))
+        self.coarse = nn.Sequential(convolution(middle, coarse, 2, 2), Residual(coarse))
+        self.to_middle = convolution(coarse, middle, 1)
+        self.merged_middle = convolution(middle, middle)
+        self.to_fine = convolution(middle, fine, 1)
+        self.merged_fine = nn.Sequential(convolution(fine, fine), convolution(fine, fine))
         self.head = nn.Conv2d(fine, symbols.MAP_CHANNELS, 1)
         with torch.no_grad():
             self.head.bias[symbols.PEAK] = -4.0  # type: ignore[index]
@@ -103,10 +103,10 @@ class LabelReader(nn.Module):
     def __init__(self, hidden: int) -> None:
         super().__init__()
         self.shapes = nn.Sequential(
-            _convolution(1, 32, 4, 2),
-            _convolution(32, 32),
+            convolution(1, 32, 4, 2),
+            convolution(32, 32),
             nn.MaxPool2d((2, 1)),
-            _convolution(32, 64),
+            convolution(32, 64),
             nn.MaxPool2d((2, 1)),
         )
         self.columns = self._along(64, hidden, symbols.STRIP_HEIGHT // 8, 1)

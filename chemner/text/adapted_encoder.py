@@ -5,32 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 import safetensors.torch
 import torch
-from transformers import AutoTokenizer
+from numpy.typing import NDArray
+from torch.nn.utils.rnn import pad_sequence
 
-from chemner.errors import ModelError
 from chemner.model_folder import ModelFolder
 from chemner.networks.adapted_encoder import AdaptedEncoder
-from chemner.text.pieces import cased_word_pieces, piece_batch
+from chemner.networks.crf import Crf
+from chemner.networks.pretrained import fastest_type
+from chemner.text.labels import TAGS
+from chemner.text.pieces import piece_batch
 from chemner.text.windows import Scores
 
 
 class AdaptedEncoderEngine:
-    def __init__(
-        self, folder: ModelFolder, *, device: str, dtype: torch.dtype = torch.float32
-    ) -> None:
-        model = folder.record["architecture"]
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(model["encoder"], revision=model["revision"])
-            self._network = AdaptedEncoder(model)
-        except OSError as error:
-            raise ModelError(
-                f"cannot load the encoder {model['encoder']}. Connect to huggingface.co once, or "
-                f"run `hf download {model['encoder']} --revision {model['revision']}` elsewhere "
-                "and copy the cache that HF_HOME names"
-            ) from error
+    def __init__(self, folder: ModelFolder, *, device: str) -> None:
+        self._network = AdaptedEncoder(folder.record["architecture"])
         self._network.apply_delta(safetensors.torch.load(folder.read("delta.safetensors")))
-        self._network.eval().to(device, dtype)
-        self._word_pieces = cased_word_pieces(tokenizer.get_vocab())
+        self._network.eval().to(device, fastest_type(torch.device(device)))
+        self._word_pieces = self._network.word_pieces
+        self._crf = Crf(TAGS).requires_grad_(False)
         self._limit = self._network.encoder.config.max_position_embeddings
 
     def __call__(self, tokens: list[str]) -> Scores:
@@ -52,6 +45,12 @@ class AdaptedEncoderEngine:
         inputs = {
             name: torch.from_numpy(values).to(weight.device) for name, values in arrays.items()
         }
-        with torch.inference_mode():
+        with torch.no_grad():
             scores = self._network(**{**inputs, "spaces": inputs["spaces"].to(weight.dtype)})
-        return scores[0].cpu().numpy(), scores[1].cpu().numpy()
+        return self._valid(scores[0].cpu(), list(map(len, sequences))), scores[1].cpu().numpy()
+
+    def _valid(self, tags: torch.Tensor, lengths: list[int]) -> NDArray[np.float32]:
+        """Each tag's share of the valid sequences, so that a name's tokens agree on its ends."""
+        mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+        padded = pad_sequence(list(tags.split(lengths)), batch_first=True)
+        return self._crf.chances(padded, mask)[mask].clamp(min=1e-9).log().numpy()

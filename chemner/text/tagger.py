@@ -1,25 +1,23 @@
 """The public way to find chemicals in text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chemner.errors import InputError, ModelError, needing_extra
+from chemner.errors import InputError
 from chemner.model_folder import ModelFolder, ModelName, loaded_once
 from chemner.results import Mention
 from chemner.runtime import OnError, core_count, map_lazily, positive
 from chemner.text.abbreviations import definitions
-from chemner.text.consistency import harmonise, long_forms
-from chemner.text.decoding import candidates, choose
+from chemner.text.consistency import long_forms
+from chemner.text.decoding import choose
+from chemner.text.finders import load_finder
 from chemner.text.labels import KINDS
 from chemner.text.normalise import display_name, normalise
 from chemner.text.terms import Terms
-from chemner.text.windows import Scores, score_in_windows
 from chemner.text.words import Tokens
-
-_THRESHOLD = 0.48
 
 
 class Tagger:
@@ -40,8 +38,7 @@ class Tagger:
         self._batch_size = positive("batch_size", batch_size)
         self._terms = Terms(always, never)
         folder = ModelFolder.from_name(model, task="text")
-        self._score = _load_engine(folder, device)
-        self._window = folder.record["preprocessing"]
+        self._find = load_finder(folder, device)
         self._calibration = folder.record.get("calibration", {"from": [0, 1], "to": [0, 1]})
 
     def tag(self, text: str, *, resolve: bool = False) -> list[Mention]:
@@ -51,12 +48,9 @@ class Tagger:
         tokens = Tokens(plain.text)
         if not tokens.tokens:
             return []
-        tags, kinds = score_in_windows(
-            tokens.tokens, self._score, self._window["window"], self._window["window_margin"]
-        )
         defined = list(definitions(plain.text))
-        spans = harmonise(tokens, list(candidates(tokens.tokens, np.exp(tags, out=tags))), defined)
-        spans = choose(self._terms.overrule(tokens, spans), threshold=_THRESHOLD)
+        spans, threshold, kinds = self._find(tokens, defined)
+        spans = choose(self._terms.overrule(tokens, spans), threshold=threshold)
         if not spans:
             return []
         confidences = np.interp(
@@ -101,19 +95,6 @@ def _kind(scores: NDArray[np.float32], *, is_term: bool) -> str:
     """A user's term names one substance, whatever the model makes of a word that it passes over."""
     choices = KINDS.index("family") if is_term else len(KINDS)
     return KINDS[int(scores.sum(0)[:choices].argmax())]
-
-
-def _load_engine(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:
-    architecture = folder.record["architecture"]["name"]
-    if architecture == "word_lstm":
-        from chemner.text.word_lstm import WordLstmEngine
-
-        return WordLstmEngine(folder, device=device)
-    if architecture != "adapted_encoder":
-        raise ModelError(f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner")
-    with needing_extra("train"):
-        from chemner.text.adapted_encoder import AdaptedEncoderEngine
-    return AdaptedEncoderEngine(folder, device=device)
 
 
 shared_tagger = loaded_once(Tagger)

@@ -20,7 +20,7 @@ class Window(NamedTuple):
 
 
 def windows(length: int, size: int, margin: int) -> Iterator[Window]:
-    """Drop `margin` tokens at each inner edge. The NER paper's margin is a quarter of the size."""
+    """Drop `margin` tokens at each inner edge."""
     if size <= 2 * margin:
         raise ValueError(f"expected a window longer than its two margins, got {size} and {margin}")
     start = 0
@@ -28,6 +28,11 @@ def windows(length: int, size: int, margin: int) -> Iterator[Window]:
         yield Window(slice(start, start + size), slice(margin if start else 0, size - margin))
         start += size - 2 * margin
     yield Window(slice(start, length), slice(margin if start else 0, length - start))
+
+
+def paper_windows(length: int, size: int) -> Iterator[Window]:
+    """The NER paper's: a quarter is dropped at each inner edge, so neighbours share a half."""
+    return windows(length, size, size // 4)
 
 
 def score_in_windows(

@@ -82,8 +82,6 @@ def spell(
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Give the tokens' word pieces and characters, each [tokens, slots] and padded with 0."""
     pieces = np.zeros((len(tokens), PIECES_PER_TOKEN), np.int32)
-    characters = np.zeros((len(tokens), CHARACTERS_PER_TOKEN), np.int32)
-    half = (CHARACTERS_PER_TOKEN - 2) // 2
     split_word = word_pieces.model.tokenize
     for row, token in enumerate(tokens):
         word = token.lstrip()
@@ -93,10 +91,18 @@ def spell(
             ids = ids[: PIECES_PER_TOKEN // 2] + [piece.id for piece in split_word(word.lower())]
         ids = ids[:PIECES_PER_TOKEN]
         pieces[row, : len(ids)] = ids
+    return pieces, character_ids(tokens)
+
+
+def character_ids(tokens: Sequence[str]) -> NDArray[np.int32]:
+    """[tokens, slots], padded with 0. A long token shows only its two ends."""
+    characters = np.zeros((len(tokens), CHARACTERS_PER_TOKEN), np.int32)
+    half = (CHARACTERS_PER_TOKEN - 2) // 2
+    for row, token in enumerate(tokens):
         shown = token if len(token) <= 2 * half else token[:half] + token[-half:]
         characters[row, : len(shown) + 2] = [
             _BEGIN,
             *(_CHARACTER_IDS.get(character, _UNKNOWN) for character in shown),
             _END,
         ]
-    return pieces, characters
+    return characters

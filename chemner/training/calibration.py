@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from chemner.model_folder import update_record
+from chemner.model_folder import ModelFolder, update_record
 
 _BANDS = 24
 
@@ -46,10 +46,10 @@ def _fit_images(folder: Path, data: Path, settings: dict[str, Any]) -> dict[str,
     from sklearn.linear_model import LogisticRegression
 
     from chemner.evaluation.molecules import read_image_set, same_molecule
+    from chemner.image.graph import GraphEngine
     from chemner.image.loading import load_ink
-    from chemner.image.recognizer import Recognizer
 
-    engine = Recognizer(folder).engine
+    engine = GraphEngine(ModelFolder.from_name(folder, task="images"), device="cpu")
     evidence, is_right, weights = [], [], []
     for name, most in settings["sets"].items():
         images = read_image_set(data, name, "tune")

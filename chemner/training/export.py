@@ -7,6 +7,7 @@ from pathlib import Path
 
 import onnx
 import torch
+from onnx import numpy_helper
 from onnxruntime import quantization
 from torch import Tensor, nn
 
@@ -33,6 +34,18 @@ def to_onnx(
             dynamo=False,
         )
     return buffer.getvalue()
+
+
+def halve_weights(model: bytes) -> bytes:
+    """Store large weights in 16 bits. ONNX Runtime widens them again as it loads them."""
+    parsed = onnx.load_from_string(model)
+    for weights in parsed.graph.initializer:
+        values, name = numpy_helper.to_array(weights), weights.name
+        if values.dtype == "float32" and values.size > 4096:
+            weights.CopyFrom(numpy_helper.from_array(values.astype("float16"), f"{name}.half"))
+            widen = onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)
+            parsed.graph.node.insert(0, widen)
+    return bytes(parsed.SerializeToString())
 
 
 def quantise_dynamic(model: bytes, operators: list[str]) -> bytes:

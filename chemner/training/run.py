@@ -12,20 +12,24 @@ import torch
 
 from chemner.errors import InputError
 from chemner.files import read_text
-from chemner.training import loop
+from chemner.training import distributed, loop
 from chemner.training.calibration import calibrate
 
 _TASKS = {
     "word_lstm": ("chemner.training.text.student", "WordLstmTask"),
     "adapted_encoder": ("chemner.training.text.teacher", "AdaptedEncoderTask"),
+    "scibert": ("chemner.training.scibert.task", "SciBertTask"),
     "graph": ("chemner.training.drawing.task", "GraphTask"),
+    "image2smiles": ("chemner.training.image2smiles.task", "Image2SmilesTask"),
 }
 _VARIABLES = ("CHEMNER_DATA", "CHEMNER_ENCODER")
 
 
 def read_config(path: Path, overrides: str = "{}") -> dict[str, Any]:
     """`overrides` is a Jsonnet object that is merged into the file's."""
-    snippet = f"std.mergePatch(({read_text(path)}\n), {overrides})"
+    # A file that AllenNLP also reads keeps chemner's part in a hidden field.
+    own = "if std.objectHasAll(file, 'chemner') then file.chemner else file"
+    snippet = f"local file = ({read_text(path)}\n); std.mergePatch({own}, {overrides})"
     variables = {name: os.environ.get(name, "") for name in _VARIABLES}
     try:
         folder = str(path.resolve().parent)
@@ -55,6 +59,7 @@ def train(
     make_task: Callable[[dict[str, Any]], loop.Task] = getattr(import_module(module), name)
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     config["data"]["cache"] = str(folder)
-    loop.run(make_task(config), config, folder, device=device)
-    if "calibration" in config:
+    with distributed.joined(device) as own_device:
+        loop.run(make_task(config), config, folder, device=own_device)
+    if "calibration" in config and distributed.rank() == 0:
         calibrate(folder, Path(config["data"]["folder"]), config["calibration"])

@@ -8,7 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from chemner.image.geometry import Ink
+from chemner.image.geometry import Ink, resize, window
 from chemner.training.drawing import vocabulary
 from chemner.training.drawing.lettering import Face, font_files
 from chemner.training.drawing.pen import BOND, Pen
@@ -26,6 +26,31 @@ def contaminate(picture: Picture, style: Style, rng: random.Random) -> None:
         _add_arrow(picture.ink, style.pen, rng)
     if rng.random() < 0.15:
         _add_rules(picture.ink, style.pen, rng)
+
+
+def add_neighbour(picture: Picture, structure: Ink, rng: random.Random) -> None:
+    """Let a part of a structure reach into the picture from beyond its edge."""
+    height, width = picture.ink.shape
+    coarse = cv2.dilate(_eighth(picture.ink), np.ones((7, 7), np.uint8))
+    for _ in range(6):
+        depth = round(BOND * rng.uniform(2.2, 4))
+        left, top = rng.randint(-width // 2, width // 2), rng.randint(-height // 2, height // 2)
+        left, top = rng.choice(
+            [
+                (depth - width, top),
+                (structure.shape[1] - depth, top),
+                (left, depth - height),
+                (left, structure.shape[0] - depth),
+            ]
+        )
+        part = window(structure, left, top, left + width, top + height)
+        if part.any() and not cv2.min(coarse, _eighth(part)).any():
+            np.maximum(picture.ink, part, out=picture.ink)
+            return
+
+
+def _eighth(ink: Ink) -> Ink:
+    return resize(ink, ink.shape[1] // 8, ink.shape[0] // 8)
 
 
 def picture_without_drawing(rng: random.Random) -> Picture:

@@ -139,30 +139,12 @@ def _restyle(edge: Edge, rng: random.Random) -> None:
 
 
 def _add_variable_position(sketch: Sketch, molecule: Chem.Mol, rng: random.Random) -> None:
-    """Draw a bond from inside a ring out across one of its sides."""
     rings = [ring for ring in molecule.GetRingInfo().AtomRings() if len(ring) in (5, 6)]
-    if not rings:
-        return
-    ring = rng.choice(rings)
-    degrees = [len(edges) for edges in sketch.edges_by_node()]
-    sides = [
-        (a, b)
-        for a, b in zip(ring, ring[1:] + ring[:1], strict=True)
-        if degrees[a] == degrees[b] == 2 and not sketch.nodes[a].label + sketch.nodes[b].label
-    ]
-    if not sides:
-        return
-    a, b = (layout.point(sketch.nodes[index]) for index in rng.choice(sides))
-    centre = sum(layout.point(sketch.nodes[index]) for index in ring) / len(ring)
-    crossing = a + (b - a) * rng.uniform(0.4, 0.6)
-    outward = (crossing - centre) / abs(crossing - centre)
-    inner = centre + (crossing - centre) * rng.uniform(0, 0.5)
-    outer = crossing + outward * rng.uniform(0.6, 1.1)
     label = vocabulary.placeholder(rng) if rng.random() < 0.8 else vocabulary.end_group(rng)
     if rng.random() < 0.2:
         label = f"({label}){rng.choice('nmp')}"
-    sketch.nodes += Node(inner.real, inner.imag), Node(outer.real, outer.imag, label)
-    sketch.edges.append(Edge(len(sketch.nodes) - 2, len(sketch.nodes) - 1))
+    if rings:
+        layout.cross_ring(sketch, rng.choice(rings), label, rng)
 
 
 def _add_repeat(sketch: Sketch, rng: random.Random) -> None:

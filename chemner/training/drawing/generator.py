@@ -13,6 +13,7 @@ from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Sketch
 from chemner.chemistry.tables import COUNTER_IONS
 from chemner.errors import InputError
+from chemner.files import decode, read_bytes
 from chemner.image.symbols import Mark
 from chemner.training.drawing import clutter, layout
 from chemner.training.drawing.decorate import Habits, decorated_sketch
@@ -26,16 +27,24 @@ _HELD_OUT = 50
 """One molecule in this many is kept from training."""
 
 
-def read_molecules(folder: Path, name: str, *, held_out: bool = False) -> list[str]:
-    path = folder / "molecules" / f"{name}.smi.xz"
+def read_smiles(path: Path) -> list[str]:
+    """The first word of each line."""
+    content = read_bytes(path)
     try:
-        lines = lzma.decompress(path.read_bytes()).decode().split()
-    except (OSError, lzma.LZMAError) as error:
+        content = lzma.decompress(content) if path.suffix.lower() == ".xz" else content
+    except lzma.LZMAError as error:
         raise InputError(str(path), str(error)) from error
+    return [line.split()[0] for line in decode(content, str(path)).splitlines() if line.strip()]
+
+
+def read_molecules(
+    folder: Path, name: str, *, held_out: bool = False, longest: int | None = _LONGEST_SMILES
+) -> list[str]:
+    lines = read_smiles(folder / "molecules" / f"{name}.smi.xz")
     return [
         smiles
         for index, smiles in enumerate(lines)
-        if len(smiles) <= _LONGEST_SMILES and (index % _HELD_OUT == 0) == held_out
+        if len(smiles) <= (longest or len(smiles)) and (index % _HELD_OUT == 0) == held_out
     ]
 
 
@@ -57,9 +66,7 @@ def draw(
     if picture is None:
         return None
     clutter.contaminate(picture, style, rng)
-    pen = style.pen
-    thinnest = min(pen.width, pen.hash_width, style.face.size / 12)
-    picture = wear(picture, rng, line_width=thinnest, line_gap=pen.double_gap - pen.width - 1)
+    picture = wear(picture, rng, line_width=style.thinnest_line, line_gap=style.narrowest_gap)
     if rng.random() < 0.05:
         clutter.highlight(picture, rng)
     if is_legible:

@@ -3,19 +3,21 @@
 import cmath
 import math
 import random
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdCoordGen, rdDepictor
 
+from chemner.chemistry.functional_groups import LABEL
 from chemner.chemistry.sketch import Edge, Node, Sketch, Stroke
 
 _STROKES = {2.0: Stroke.DOUBLE, 3.0: Stroke.TRIPLE}
 _WEDGES = {Chem.BondDir.BEGINWEDGE: Stroke.WEDGE, Chem.BondDir.BEGINDASH: Stroke.HASH}
 
 
-def lay_out(molecule: Chem.Mol, rng: random.Random) -> Chem.Mol:
+def lay_out(molecule: Chem.Mol, rng: random.Random, *, coordgen_share: float = 0.08) -> Chem.Mol:
     """Give a copy in Kekulé form, with coordinates and wedges."""
     molecule = Chem.Mol(molecule)
     fused_centres = [
@@ -27,9 +29,12 @@ def lay_out(molecule: Chem.Mol, rng: random.Random) -> Chem.Mol:
     if fused_centres:
         molecule = Chem.AddHs(molecule, onlyOnAtoms=fused_centres)
     Chem.Kekulize(molecule)
-    if rng.random() < 0.08 and molecule.GetNumAtoms() < 40:
+    if rng.random() < coordgen_share and molecule.GetNumAtoms() < 40:
         rdCoordGen.AddCoords(molecule)
-    else:
+    # CoordGen now and then gives coordinates that are no numbers.
+    if not (
+        molecule.GetNumConformers() and np.isfinite(molecule.GetConformer().GetPositions()).all()
+    ):
         rdDepictor.Compute2DCoords(molecule, useRingTemplates=True)
     Chem.WedgeMolBonds(molecule, molecule.GetConformer())
     return molecule
@@ -55,6 +60,8 @@ def to_sketch(molecule: Chem.Mol, *, circles: bool = False) -> Sketch:
 
 
 def atom_label(atom: Chem.Atom) -> str:
+    if atom.HasProp(LABEL):
+        return str(atom.GetProp(LABEL))
     hydrogens = atom.GetTotalNumHs()
     written = "" if not hydrogens else "H" if hydrogens == 1 else f"H{hydrogens}"
     return f"{atom.GetIsotope() or ''}{atom.GetSymbol()}{written}"
@@ -78,10 +85,10 @@ def move(
         node.x, node.y = moved.real, moved.imag
 
 
-def orient(sketch: Sketch, rng: random.Random) -> None:
+def orient(sketch: Sketch, rng: random.Random, *, aligned_share: float = 0.85) -> None:
     """Most drawings have their bonds at multiples of 30 degrees."""
     turn = cmath.rect(1, rng.uniform(0, math.tau))
-    if sketch.edges and rng.random() < 0.85:
+    if sketch.edges and rng.random() < aligned_share:
         edge = rng.choice(sketch.edges)
         turn = cmath.rect(1, rng.randrange(12) * math.pi / 6)
         turn /= direction(sketch, edge.first, edge.second) or 1
@@ -181,6 +188,27 @@ def add_bridge(sketch: Sketch, rng: random.Random) -> None:
     bridged.edges += [Edge(a, b) for a, b in pairwise(path)]
     if not is_crowded(bridged, 0.42):
         sketch.nodes, sketch.edges = bridged.nodes, bridged.edges
+
+
+def cross_ring(sketch: Sketch, ring: Sequence[int], label: str, rng: random.Random) -> bool:
+    """Draw a bond from inside a ring out across one of its sides, if it has a bare one."""
+    degrees = [len(edges) for edges in sketch.edges_by_node()]
+    sides = [
+        (a, b)
+        for a, b in pairwise([*ring, ring[0]])
+        if degrees[a] == degrees[b] == 2 and not sketch.nodes[a].label + sketch.nodes[b].label
+    ]
+    if not sides:
+        return False
+    a, b = map(sketch.point, rng.choice(sides))
+    centre = sum(map(sketch.point, ring)) / len(ring)
+    crossing = a + (b - a) * rng.uniform(0.4, 0.6)
+    outward = (crossing - centre) / abs(crossing - centre)
+    inner = centre + (crossing - centre) * rng.uniform(0, 0.5)
+    outer = crossing + outward * rng.uniform(0.6, 1.1)
+    sketch.nodes += Node(inner.real, inner.imag), Node(outer.real, outer.imag, label)
+    sketch.edges.append(Edge(len(sketch.nodes) - 2, len(sketch.nodes) - 1))
+    return True
 
 
 def _saturated_ring(sketch: Sketch, rng: random.Random) -> list[int]:

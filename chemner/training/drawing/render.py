@@ -70,6 +70,14 @@ class Style:
             colours_atoms=rng.random() < 0.1,
         )
 
+    @property
+    def thinnest_line(self) -> float:
+        return min(self.pen.width, self.pen.hash_width, self.face.size / 12)
+
+    @property
+    def narrowest_gap(self) -> float:
+        return self.pen.double_gap - self.pen.width - 1
+
 
 @dataclass
 class _Label:

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from chemner.image.geometry import Ink
+from chemner import boxes
+from chemner.image.geometry import Ink, window
 from chemner.training.drawing.render import Picture
 
 
@@ -23,7 +24,14 @@ def wear(picture: Picture, rng: random.Random, *, line_width: float, line_gap: f
     scale = min(1.0, max(scale, (1.7 if is_scan else 1.0) / line_gap))
     stretch = rng.uniform(0.85, 1.18) if rng.random() < 0.1 else 1.0
     picture = rescale(picture, scale * stretch, scale)
-    ink = picture.ink
+    ink = spoil(picture.ink, rng, scale, line_width=line_width, line_gap=line_gap, is_scan=is_scan)
+    return replace(picture, ink=ink)
+
+
+def spoil(
+    ink: Ink, rng: random.Random, scale: float, *, line_width: float, line_gap: float, is_scan: bool
+) -> Ink:
+    """Add blur, noise and compression to a picture that was reduced by `scale`."""
     # How dark a line comes out, once it is thinner than a pixel.
     darkness = min(1.0, line_width * scale)
     if rng.random() < 0.35:
@@ -49,7 +57,40 @@ def wear(picture: Picture, rng: random.Random, *, line_width: float, line_gap: f
                 ".jpg", 255 - ink, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 85)]
             )
             ink = 255 - np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_GRAYSCALE))
-    return replace(picture, ink=ink)
+    return ink
+
+
+def distort(picture: Picture, rng: random.Random) -> Picture:
+    """Bend the sheet, smoothly or in flat pieces. The spots move along, but not their boxes."""
+    size, noise = picture.ink.shape[::-1], np.random.default_rng(rng.getrandbits(32))
+    knots = [2 + round(extent / picture.bond_length / 4) for extent in picture.ink.shape]
+    reach = picture.bond_length * rng.uniform(0.03, 0.15)
+    shifts = cv2.resize(
+        noise.uniform(-reach, reach, (*knots, 2)).astype(np.float32),
+        size,
+        interpolation=rng.choice([cv2.INTER_CUBIC, cv2.INTER_LINEAR]),
+    )
+    ink = cv2.remap(picture.ink, shifts, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)  # type: ignore[call-overload]
+
+    def moved(at: complex) -> complex:
+        row, column = np.clip([at.imag, at.real], 0, np.array(ink.shape) - 1).astype(int)
+        return at - complex(*shifts[row, column])
+
+    return replace(picture, ink=ink, spots=[replace(s, at=moved(s.at)) for s in picture.spots])
+
+
+def sharpen(ink: Ink, rng: random.Random) -> Ink:
+    amount = rng.uniform(0.3, 1.2)
+    return np.asarray(cv2.addWeighted(ink, 1 + amount, cv2.blur(ink, (3, 3)), -amount, 0))
+
+
+def cut(picture: Picture, left: int, top: int, right: int, bottom: int) -> Picture:
+    """Crop the picture, or pad it where the edges lie outside it."""
+    spots = [
+        replace(s, at=s.at - complex(left, top), box=s.box and boxes.moved(s.box, -left, -top))
+        for s in picture.spots
+    ]
+    return replace(picture, ink=window(picture.ink, left, top, right, bottom), spots=spots)
 
 
 def rescale(picture: Picture, across: float, down: float) -> Picture:

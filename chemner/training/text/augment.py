@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from chemner.chemistry.pubchem import pubchem_rows
-from chemner.training.corpora import Annotated, Span
+from chemner.training.formats import Annotated, Span
 from chemner.training.text.materials import rewrite
 
 _METALS = """

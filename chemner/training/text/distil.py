@@ -21,7 +21,7 @@ from chemner.model_folder import ModelFolder
 from chemner.text.adapted_encoder import AdaptedEncoderEngine
 from chemner.text.labels import OUTSIDE
 from chemner.text.words import token_ends
-from chemner.training.corpora import Annotated
+from chemner.training.formats import Annotated
 from chemner.training.text.examples import NO_KIND, Example, group_by_length
 from chemner.training.text.materials import Lexicon
 
@@ -37,24 +37,17 @@ _SURE_FORMULA = re.compile(
 def teacher_labelled(settings: dict[str, Any], lexicon: Lexicon) -> list[Example]:
     """Label each source once, and keep the result beside the checkpoint."""
     folder = ModelFolder.from_name(settings["distil"]["teacher"], task="text")
-    teacher = None
+    teacher, device = None, "cuda" if torch.cuda.is_available() else "cpu"
     examples: list[Example] = []
     for name, budget in settings["distil"]["tokens"].items():
         key = hashlib.sha256(f"{folder.record['files']} {budget}".encode()).hexdigest()[:8]
         cache = Path(settings["cache"]) / f"{name}-{key}.npz"
         if not cache.exists():
-            teacher = teacher or _load(folder, is_bfloat16=settings["distil"]["bfloat16"])
+            teacher = teacher or AdaptedEncoderEngine(folder, device=device)
             path = Path(settings["folder"]) / "text" / "unlabelled" / f"{name}.jsonl.xz"
             _label(list(_informative(path, budget, lexicon)), teacher, cache)
         examples += _read(cache)
     return examples
-
-
-def _load(folder: ModelFolder, *, is_bfloat16: bool) -> AdaptedEncoderEngine:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return AdaptedEncoderEngine(
-        folder, device=device, dtype=torch.bfloat16 if is_bfloat16 else torch.float32
-    )
 
 
 def _informative(path: Path, budget: int, lexicon: Lexicon) -> Iterator[Example]:

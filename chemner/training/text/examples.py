@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from chemner.text.labels import BEGIN, END, INSIDE, KINDS, OUTSIDE, SINGLE, TAGS
 from chemner.text.normalise import normalise
 from chemner.text.words import split_tokens, token_ends
-from chemner.training.corpora import Annotated, read_corpus
+from chemner.training.corpora import read_corpus
+from chemner.training.formats import Annotated, read_files
 from chemner.training.text.augment import Swapper, homograph_sentence, phrase_alone
 from chemner.training.text.materials import Lexicon, reconcile, restore_matscholar
 
 NO_KIND = -100
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class Mixture:
         self._settings = settings
         names = {name.removesuffix("_restored") for name in settings["corpora"]}
         self._corpora = {name: read_corpus(data, name, "train") for name in names | {"chemdner"}}
+        self._own = read_files(settings.get("train", ()), settings.get("labels"))
         self.lexicon = Lexicon(self._corpora["chemdner"])
         self._swapper = Swapper(self._corpora["chemdner"])
         for name in names & {"mulms", "mspt"}:
@@ -82,7 +85,7 @@ class Mixture:
 
     def passages(self, rng: random.Random) -> list[Example]:
         """One epoch."""
-        documents = []
+        documents = self._own * self._settings.get("train_repeats", 3)
         for name, repeats in self._settings["corpora"].items():
             corpus = self._corpora[name.removesuffix("_restored")]
             whole, part = divmod(round(repeats * len(corpus)), len(corpus))
@@ -102,12 +105,12 @@ class Mixture:
 
 
 def group_by_length(
-    sized: list[tuple[int, Example]], size: int, rng: random.Random
-) -> list[list[Example]]:
+    sized: list[tuple[int, Item]], size: int, rng: random.Random
+) -> list[list[Item]]:
     """Batches in random order, each of nearly one length, so that there is next to no padding."""
-    groups: list[list[Example]] = [[]]
+    groups: list[list[Item]] = []
     for length, passage in sorted(sized, key=lambda pair: (pair[0], rng.random())):
-        if (len(groups[-1]) + 1) * (length + 2) > size and groups[-1]:
+        if not groups or (len(groups[-1]) + 1) * (length + 2) > size:
             groups.append([])
         groups[-1].append(passage)
     rng.shuffle(groups)

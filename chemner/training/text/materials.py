@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from chemner.chemistry.elements import ELEMENT_PATTERN, ELEMENTS
-from chemner.training.corpora import Annotated, Span
+from chemner.training.formats import Annotated, Span
 
 _COUNT = r"(?:[\d.]*[xyzn]?(?:[-−–+±][\d.]*[xyzδ])*)"
 _FORMULA = re.compile(rf"(?:[(\[]*{ELEMENT_PATTERN}(?>{_COUNT}(?:[)\]]{_COUNT})*(?:[·*]\d*)?))+")

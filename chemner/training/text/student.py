@@ -9,12 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModel, AutoTokenizer
 
 from chemner.model_folder import write_model
+from chemner.networks.pretrained import load_encoder
 from chemner.networks.word_lstm import WordLstm
 from chemner.text.labels import TAGS
-from chemner.text.pieces import cased_word_pieces
 from chemner.text.words import EDGE, spell
 from chemner.training.export import quantise_dynamic, to_onnx
 from chemner.training.loop import Batch
@@ -27,10 +26,9 @@ class WordLstmTask:
     def __init__(self, config: dict[str, Any]) -> None:
         self._config = config
         model = config["model"]
-        tokenizer = AutoTokenizer.from_pretrained(model["encoder"], revision=model["revision"])
-        self._word_pieces = cased_word_pieces(tokenizer.get_vocab())
+        encoder, self._word_pieces = load_encoder(model)
         self.network = WordLstm(
-            _principal_embeddings(model),
+            _principal_embeddings(encoder.get_input_embeddings().weight, model["embedding_width"]),
             filters=model["filters"],
             width=model["width"],
             hidden=model["hidden"],
@@ -79,12 +77,10 @@ class WordLstmTask:
         write_model(folder, model_record(self._config), files)
 
 
-def _principal_embeddings(model: dict[str, Any]) -> Tensor:
-    encoder = AutoModel.from_pretrained(model["encoder"], revision=model["revision"])
-    table = encoder.get_input_embeddings().weight.detach()
-    table = functional.normalize(table - table.mean(0))
+def _principal_embeddings(table: Tensor, width: int) -> Tensor:
+    table = functional.normalize(table - table.mean(0)).detach()
     _, directions = torch.linalg.eigh(table.T @ table)
-    reduced: Tensor = table @ directions[:, -model["embedding_width"] :]
+    reduced: Tensor = table @ directions[:, -width:]
     return reduced / reduced.std() * 0.5
 
 

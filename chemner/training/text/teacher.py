@@ -9,11 +9,10 @@ import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor
-from transformers import AutoTokenizer
 
 from chemner.model_folder import write_model
 from chemner.networks.adapted_encoder import AdaptedEncoder, LowRank
-from chemner.text.pieces import cased_word_pieces, piece_batch
+from chemner.text.pieces import piece_batch
 from chemner.training.loop import Batch
 from chemner.training.text.examples import Mixture, group_by_length
 from chemner.training.text.objective import model_record, tagging_losses
@@ -22,10 +21,8 @@ from chemner.training.text.objective import model_record, tagging_losses
 class AdaptedEncoderTask:
     def __init__(self, config: dict[str, Any]) -> None:
         self._config = config
-        model = config["model"]
-        tokenizer = AutoTokenizer.from_pretrained(model["encoder"], revision=model["revision"])
-        self._word_pieces = cased_word_pieces(tokenizer.get_vocab())
-        self.network = AdaptedEncoder(model)
+        self.network = AdaptedEncoder(config["model"])
+        self._word_pieces = self.network.word_pieces
         if config["trainer"]["bfloat16"]:
             for module in self.network.modules():
                 if isinstance(module, LowRank):

@@ -1,0 +1,66 @@
+"""Each kind of text model, as a function from tokens to likely spans."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemner.errors import ModelError, needing_extra
+from chemner.model_folder import ModelFolder
+from chemner.text.abbreviations import Definition
+from chemner.text.consistency import harmonise
+from chemner.text.decoding import Candidate, candidates
+from chemner.text.windows import Scores, score_in_windows
+from chemner.text.word_lstm import WordLstmEngine
+from chemner.text.words import Tokens
+
+_THRESHOLD = 0.48
+
+
+class Found(NamedTuple):
+    spans: list[Candidate]
+    threshold: float
+    kinds: NDArray[np.float32]
+
+
+Finder = Callable[[Tokens, list[Definition]], Found]
+
+
+def load_finder(folder: ModelFolder, device: str) -> Finder:
+    if folder.record["architecture"]["name"] == "scibert":
+        return _paper_finder(folder, device)
+    score = _load_scorer(folder, device)
+
+    def find(tokens: Tokens, defined: list[Definition]) -> Found:
+        tags, kinds = score(tokens.tokens)
+        spans = list(candidates(tokens.tokens, np.exp(tags, out=tags)))
+        return Found(harmonise(tokens, spans, defined), _THRESHOLD, kinds)
+
+    return find
+
+
+def _paper_finder(folder: ModelFolder, device: str) -> Finder:
+    """The paper's spans stand as its CRF gives them. It has no kinds, so `fast` tells those."""
+    with needing_extra("train"):
+        from chemner.text.scibert import SciBertEngine
+    engine = SciBertEngine(folder, device=device)
+    score = _load_scorer(ModelFolder.from_name("fast", task="text"), "cpu")
+    return lambda tokens, _: Found(list(engine.spans(tokens)), 0.0, score(tokens.tokens)[1])
+
+
+def _load_scorer(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:
+    architecture, window = folder.record["architecture"]["name"], folder.record["preprocessing"]
+    engine: Callable[[list[str]], Scores]
+    if architecture == "word_lstm":
+        engine = WordLstmEngine(folder, device=device)
+    elif architecture == "adapted_encoder":
+        with needing_extra("train"):
+            from chemner.text.adapted_encoder import AdaptedEncoderEngine
+        engine = AdaptedEncoderEngine(folder, device=device)
+    else:
+        raise ModelError(f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner")
+    return partial(
+        score_in_windows, score=engine, size=window["window"], margin=window["window_margin"]
+    )

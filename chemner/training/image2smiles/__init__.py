@@ -1,0 +1,1 @@
+"""The data recipe and the training of the Image2SMILES paper."""
