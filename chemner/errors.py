@@ -24,6 +24,10 @@ class ModelError(ChemnerError):
     """A model that is unknown, damaged, made for another task, or of a newer format."""
 
 
+class DeviceError(ChemnerError, ValueError):
+    """A device that is unknown, or not installed."""
+
+
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
     """Turn a failed import into advice on what to install."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from chemner.compounds import label_mentions, link_compounds
 from chemner.documents import ocr
 from chemner.documents.body import Body
 from chemner.documents.furniture import without_references
-from chemner.documents.parts import Figure, Note, Part, Passage
+from chemner.documents.parts import MAX_PAGES, Figure, Note, Part, Passage
 from chemner.documents.reading import read_document
 from chemner.errors import InputError
-from chemner.files import Source, source_name
+from chemner.files import Source, refuse_long, source_name
 from chemner.image.geometry import snapshot
 from chemner.image.recognizer import Recognizer, shared_recognizer
 from chemner.model_folder import ModelName
@@ -46,9 +47,7 @@ class Extractor:
         self._use_ocr = use_ocr
 
     def extract(self, source: Source, *, pages: Iterable[int] | None = None) -> Extraction:
-        return self.extract_parts(
-            read_document(source, None if pages is None else list(pages)), source_name(source)
-        )
+        return self.extract_parts(read_document(source, _listed(pages)), source_name(source))
 
     def extract_many(
         self,
@@ -57,12 +56,14 @@ class Extractor:
         pages: Iterable[int] | None = None,
         on_error: OnError = "raise",
     ) -> Iterator[Extraction | InputError]:
-        extract = partial(self.extract, pages=None if pages is None else list(pages))
+        extract = partial(self.extract, pages=_listed(pages))
         return map_lazily(extract, sources, threads=self._threads, batch_size=1, on_error=on_error)
 
     def extract_parts(self, parts: Iterable[Part], source: str) -> Extraction:
         gathered = _Gathered(self._recognizer, use_ocr=self._use_ocr and ocr.has_ocr())
         for part in parts:
+            if isinstance(part, Passage):
+                refuse_long(gathered.body.length + len(part.text), source)
             gathered.add(part)
         text, structures = gathered.body.text, gathered.structures
         named = self._tagger.tag(text, resolve=True)
@@ -77,6 +78,11 @@ class Extractor:
             compounds=tuple(link_compounds(text, mentions, structures)),
             warnings=(*gathered.warnings(), *(missing_resolvers() if named else ())),
         )
+
+
+def _listed(pages: Iterable[int] | None) -> list[int] | None:
+    """One page past the limit is enough for a reader to refuse them."""
+    return None if pages is None else list(islice(pages, MAX_PAGES + 1))
 
 
 class _Gathered:

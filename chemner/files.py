@@ -3,15 +3,17 @@
 import codecs
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from chemner.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
+MAX_CHARACTERS = 30_000_000
 
 _SUFFIXES = {
     "pdf": (".pdf",),
@@ -83,7 +85,12 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
-        raise InputError(name, "not UTF-8 text; if it is text, save it as UTF-8") from error
+        around = error.object[max(0, error.start - 12) : error.end + 12]
+        cause = (
+            f"not {error.encoding.upper()} text near {around.decode('ascii', 'replace')!r}; "
+            "if it is in Windows-1252 or another encoding, save it as UTF-8"
+        )
+        raise InputError(name, cause) from error
     except (OSError, ValueError) as error:
         raise InputError(name, str(getattr(error, "strerror", None) or error).lower()) from error
 
@@ -96,6 +103,11 @@ def encoding_of(head: bytes) -> str:
 def decode(content: bytes, name: str) -> str:
     with reading(name):
         return refuse_binary(content.decode(encoding_of(content)), name)
+
+
+def refuse_long(length: int, name: str) -> None:
+    if length > MAX_CHARACTERS:
+        raise InputError(name, f"more text than the limit of {MAX_CHARACTERS:,} characters")
 
 
 def refuse_binary(text: str, name: str) -> str:
@@ -127,9 +139,14 @@ def sniff(content: bytes, name: str) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write, which takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    path = Path(os.path.realpath(path))
+    partial = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
     try:
         yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -4,13 +4,13 @@ import hashlib
 import json
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from chemner.errors import ModelError
+from chemner.errors import ChemnerError, ModelError
 from chemner.files import replacing
 
 FORMAT_VERSION = 1
@@ -40,6 +40,15 @@ class ModelFolder:
             raise ModelError(f"{model}: expected a model for {task}, got one for {record['task']}")
         return cls(path, record)
 
+    @property
+    def architecture(self) -> str:
+        return str(self.record["architecture"]["name"])
+
+    def unknown(self) -> ModelError:
+        return ModelError(
+            f"{self.path}: unknown architecture {self.architecture!r}; upgrade chemner"
+        )
+
     def read(self, name: str) -> bytes:
         """Read one of the model's files, checked against its recorded checksum."""
         try:
@@ -49,6 +58,16 @@ class ModelFolder:
         if hashlib.sha256(content).hexdigest() != self.record["files"].get(name):
             raise ModelError(f"{self.path / name}: damaged; its checksum is not model.json's")
         return content
+
+    @contextmanager
+    def trusting_record(self) -> Iterator[None]:
+        """Load within this, so that a missing or wrong value is reported as damage."""
+        try:
+            yield
+        except ChemnerError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+            raise ModelError(f"{self.path / 'model.json'}: damaged ({error!r})") from error
 
 
 def loaded_once(load: Callable[[ModelName], Loaded]) -> Callable[[ModelName], Loaded]:
@@ -74,19 +93,20 @@ def loaded_once(load: Callable[[ModelName], Loaded]) -> Callable[[ModelName], Lo
 def write_model(path: Path, record: dict[str, Any], files: dict[str, bytes]) -> None:
     path.mkdir(parents=True, exist_ok=True)
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    for name, content in files.items():
-        with replacing(path / name) as partial:
-            partial.write_bytes(content)
-    _write_record(path, {"format_version": FORMAT_VERSION, **record, "files": checksums})
+    whole = {"format_version": FORMAT_VERSION, **record, "files": checksums}
+    # No file of an earlier model is replaced until all the new ones are whole.
+    with ExitStack() as stack:
+        for name, content in ({"model.json": _encoded(whole)} | files).items():
+            stack.enter_context(replacing(path / name)).write_bytes(content)
 
 
 def update_record(path: Path, **fields: Any) -> None:
-    _write_record(path, _record(path) | fields)
-
-
-def _write_record(path: Path, record: dict[str, Any]) -> None:
     with replacing(path / "model.json") as partial:
-        partial.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        partial.write_bytes(_encoded(_record(path) | fields))
+
+
+def _encoded(record: dict[str, Any]) -> bytes:
+    return (json.dumps(record, indent=2) + "\n").encode()
 
 
 def _record(path: Path) -> dict[str, Any]:
@@ -99,7 +119,7 @@ def _record(path: Path) -> dict[str, Any]:
                 f"({FORMAT_VERSION}); upgrade chemner"
             )
         missing = {"task", "architecture", "files", "preprocessing"} - record.keys()
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise ModelError(f"{file}: not a chemner model record ({error!r})") from error
     if missing:
         raise ModelError(f"{file}: lacks {', '.join(sorted(missing))}")

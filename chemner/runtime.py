@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import onnxruntime
 from numpy.typing import NDArray
 
-from chemner.errors import InputError
+from chemner.errors import DeviceError, InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,11 +21,11 @@ class Network:
     """It has no threads of its own, so it survives a fork and always sums in the same order."""
 
     def __init__(self, weights: bytes, *, device: str = "cpu") -> None:
-        if device not in ("cpu", "cuda"):
-            raise ValueError(f"expected the device cpu or cuda, got {device!r}")
         provider = f"{device.upper()}ExecutionProvider"
         if provider not in onnxruntime.get_available_providers():
-            raise ValueError("device='cuda' needs the package onnxruntime-gpu")
+            raise DeviceError(
+                f"for this model, expected cpu, or cuda with onnxruntime-gpu; got {device!r}"
+            )
         # For a program that imported ONNX Runtime before chemner.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -34,11 +34,12 @@ class Network:
         # This would keep memory for every input shape that was ever seen.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(weights, options, [provider])
-        self._inputs = [known.name for known in self._session.get_inputs()]
+        self.inputs = [known.name for known in self._session.get_inputs()]
+        self.output_width = self._session.get_outputs()[0].shape[-1]
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         """Inputs that the network does not use are passed over."""
-        used = {name: inputs[name] for name in self._inputs}
+        used = {name: inputs[name] for name in self.inputs}
         outputs: list[NDArray[Any]] = self._session.run(None, used)
         return outputs
 

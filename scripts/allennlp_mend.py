@@ -13,10 +13,10 @@ def mend() -> None:
 
     # AllenNLP imports these before it loads any plugin. Training a tagger uses none of them.
     huggingface_hub.HfFolder = huggingface_hub.Repository = None
-    for name in ("torchvision", "torchvision.ops", "torchvision.transforms", "wandb"):
+    for name in ("torchvision", "torchvision.ops", "torchvision.ops.boxes"):
         sys.modules[name] = MagicMock(__spec__=MagicMock())
-    transformers.AutoModel  # noqa: B018  (Loading it replaces the lazy module.)
-    sys.modules["transformers"].AdamW = torch.optim.AdamW
+    # On the class, since transformers replaces its module as it loads more of itself.
+    type(transformers).AdamW = torch.optim.AdamW
 
     # Jsonnet fails on a variable that is not set.
     for name in ("CHEMNER_DATA", "CHEMNER_ENCODER"):

@@ -117,3 +117,7 @@ def test_random_labels_give_a_molecule_or_nothing():
             ends = [a for a in molecule.GetAtoms() if a.GetAtomMapNum()]
             assert [atom.GetDegree() for atom in ends] == [1] * len(bonds), label
     assert found > 100
+
+
+def test_a_label_with_many_charges_is_given_up_on():
+    assert expand_label("SO3N" + "Fe2+" * 9, (Attachment(1, 39),)) is None

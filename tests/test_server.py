@@ -74,3 +74,9 @@ def test_a_path_from_a_client_is_only_text(client, tmp_path):
 def test_refusals_name_their_cause(client, options, status, cause):
     answer = client.post("/api/extract", **options)
     assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+def test_many_texts_are_tagged_in_order(client):
+    answer = client.post("/api/tag_many", json={"texts": ["We took aspirin.", "", "ethanol"]})
+    found = [[m["text"] for m in result["mentions"]] for result in answer.json()["results"]]
+    assert found == [["aspirin"], [], ["ethanol"]]

@@ -24,4 +24,23 @@ local common = import 'common.libsonnet';
     weight_decay: 0.01,
     save_every: 200,
   },
+  // Matscholar is small, and its rules differ from CHEMDNER's, so the run ends with more of it.
+  later_stages: [
+    {
+      data: {
+        corpora: { chemdner: 0.3, bc5cdr: 0.1, matscholar: 2.5, matscholar_restored: 0.15, mulms: 0.1, mspt: 0.3 },
+        names_alone: 300,
+      },
+      trainer: { steps: 5000, decay_steps: 1000, learning_rate: 5e-4 },
+    },
+    {
+      data: {
+        corpora: { chemdner: 0.15, bc5cdr: 0.05, matscholar: 1.5, matscholar_model_labelled: 0.8, matscholar_restored: 0.05, mulms: 0.05, mspt: 0.2 },
+        matscholar_model_labelled: common.matscholar_model_labelled,
+        materials_swap_share: 0.1,
+      },
+      trainer: { steps: 5800, decay_steps: 800 },
+    },
+  ],
+  calibration: { corpora: ['chemdner'], most: 300 },
 }

@@ -10,6 +10,10 @@ local variable(name, fallback) = if std.extVar(name) == '' then fallback else st
     encoder: variable('CHEMNER_ENCODER', $.specter_name),
     revision: if self.encoder == $.specter_name then $.specter_revision else 'main',
   },
+  // Made by scibert_matscholar.jsonnet.
+  matscholar_model_labelled: {
+    teacher: 'runs/scibert_matscholar', source: 'materials-abstracts', sentences: 11000,
+  },
   trainer: {
     seed: 0,
     // Turn this off on a CPU that has no bfloat16 instructions.

@@ -36,4 +36,14 @@ local common = import 'common.libsonnet';
     learning_rate: 3e-3,
     weight_decay: 0.02,
   },
+  later_stages: [
+    {
+      data: {
+        corpora: { matscholar: 3, matscholar_model_labelled: 2 },
+        matscholar_model_labelled: common.matscholar_model_labelled,
+        materials_swap_share: 0.15,
+      },
+      trainer: { steps: 24000, decay_steps: 7000, learning_rate: 1.6e-3 },
+    },
+  ],
 }

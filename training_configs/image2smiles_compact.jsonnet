@@ -17,10 +17,11 @@ local common = import 'common.libsonnet';
     new_per_batch: 3,
     pool: 600,
     walks: 2,
+    flash_cards: 96,
   },
   trainer: common.trainer {
-    steps: 24000,
-    decay_steps: 18000,
+    steps: 14500,
+    decay_steps: 9500,
     learning_rate: 1.2e-3,
     weight_decay: 0.05,
   },

@@ -15,7 +15,7 @@ local is_specter = encoder == common.specter_name;
       revision: if is_specter then common.specter_revision else 'main',
       is_frozen: true,
       // SPECTER's top layers were tuned for whole documents, so it is read lower down.
-      layers: if !is_specter then [12] else if is_frozen then [2, 4, 6, 8] else [8],
+      layers: if !is_specter then [12] else if is_frozen then [2, 4, 6, 8] else [6],
       // In word pieces, without [CLS] and [SEP].
       window: 508,
       lstm: { hidden: 200, layers: 2 },

@@ -152,8 +152,8 @@ def expand(written: Chem.Mol, source: str) -> Expanded:
             unknown_labels.append(label)
         elif meaning.kind != "placeholder":
             _replace(molecule, index, [bond.GetOtherAtomIdx(index) for bond in bonds], meaning)
-    Chem.AssignStereochemistry(_sanitised(molecule, source), cleanIt=True, force=True)
     with quiet_rdkit():
+        Chem.AssignStereochemistry(_sanitised(molecule, source), cleanIt=True, force=True)
         full = Chem.RemoveHs(molecule)
     stars = sum(not atom.GetAtomicNum() for atom in full.GetAtoms())
     return Expanded(full, bool(sides) or stars > len(unknown_labels), unknown_labels)

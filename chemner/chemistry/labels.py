@@ -26,6 +26,7 @@ _PEROXIDE = Chem.MolFromSmarts("[#8]~[#8]")
 _MAX_CUTS = 6
 _MAX_UNITS = 160
 _MAX_STEPS = 3000
+_MAX_PLACINGS = 30
 
 
 class Attachment(NamedTuple):
@@ -89,7 +90,8 @@ class _Reading:
 
     def solve(self) -> str | None:
         bonds = len(self.head) + len(self.tail) + sum(len(ends) for _, ends in self.inside)
-        for units in _with_charges_placed(self.units) if size(self.units) <= _MAX_UNITS else ():
+        placings = _with_charges_placed(self.units) if size(self.units) <= _MAX_UNITS else ()
+        for units in islice(placings, _MAX_PLACINGS):
             smiles = next(self._open(_spread(units)), None)
             # A bond that points into a group, or at an atom with a count, has no one atom to reach.
             if smiles is not None and smiles.count("[*:") == bonds:
@@ -249,7 +251,7 @@ def _with_charges_placed(units: tuple[Unit, ...]) -> Iterator[tuple[Unit, ...]]:
         return
     at = units.index(sign)
     others = units[:at] + units[at + 1 :]
-    hosts = [index for index, unit in enumerate(others) if _is_backbone(unit)]
+    hosts = [index for index, unit in enumerate(others) if _is_backbone(unit) and unit.count]
     for index in sorted(hosts, key=lambda index: (index >= at, abs(index - at))):
         host = others[index]
         charged = (replace(host, count=host.count - 1), replace(host, count=1, charge=sign.charge))

@@ -4,18 +4,22 @@ import io
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
 
 from chemner.errors import InputError
 from chemner.files import (
+    MAX_CHARACTERS,
+    MAX_FILE_BYTES,
     Source,
     decode,
     encoding_of,
     read_bytes,
     reading,
     refuse_binary,
+    refuse_long,
     sniff,
     source_name,
 )
@@ -49,7 +53,7 @@ def expand(arguments: Iterable[str], suffixes: Collection[str], output: Path | N
 def opened(path: str) -> Source:
     if path != "-":
         return path
-    piped = io.BytesIO(sys.stdin.buffer.read())
+    piped = io.BytesIO(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
     piped.name = "<stdin>"
     return piped
 
@@ -74,7 +78,9 @@ def whole_text(path: str) -> tuple[str, str]:
         return name, ""
     content = read_bytes(source)
     _require_text(content, name)
-    return name, decode(content, name)
+    text = decode(content, name)
+    refuse_long(len(text), name)
+    return name, text
 
 
 def text_lines(path: str) -> Iterator[tuple[str, str]]:
@@ -88,7 +94,9 @@ def text_lines(path: str) -> Iterator[tuple[str, str]]:
         if not head and path != "-":
             raise InputError(name, "the file is empty")
         _require_text(head, name)
-        for number, line in enumerate(io.TextIOWrapper(file, encoding_of(head)), start=1):
+        next_line = partial(io.TextIOWrapper(file, encoding_of(head)).readline, MAX_CHARACTERS + 1)
+        for number, line in enumerate(iter(next_line, ""), start=1):
+            refuse_long(len(line), f"{name}:{number}")
             yield f"{name}:{number}", refuse_binary(line.removesuffix("\n"), name)
 
 

@@ -18,7 +18,7 @@ class Body:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self._parts: list[str] = []
-        self._length = 0
+        self.length = 0
         self._starts: list[int] = []
         self._places: list[tuple[int | None, NDArray[np.float32] | None]] = []
 
@@ -29,7 +29,7 @@ class Body:
     def add(self, passage: Passage) -> None:
         if self._parts:
             self._append("\n" if self._runs_on(passage) else "\n\n")
-        start = self._length
+        start = self.length
         self._starts.append(start)
         self._places.append((passage.page, passage.boxes))
         self._append(passage.text)
@@ -63,7 +63,7 @@ class Body:
 
     def _append(self, text: str) -> None:
         self._parts.append(text)
-        self._length += len(text)
+        self.length += len(text)
 
     def _runs_on(self, passage: Passage) -> bool:
         """A sentence may go on in the next column or on the next page."""

@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from chemner.documents.figures import FigureStore
 from chemner.documents.flow import Flow
 from chemner.documents.furniture import without_authors, without_references
-from chemner.documents.markup import Element, parse_xml
 from chemner.documents.parts import SYMBOL_FONT, Part
+from chemner.documents.trees import MAX_MARKUP_BYTES, Element, parse_xml
 from chemner.errors import InputError
 from chemner.results import BlockKind
 
-_MAX_MEMBER_BYTES = 200 << 20
 _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "instrText"}
 _STYLES: dict[str, BlockKind] = {"title": "title", "heading": "heading", "caption": "caption"}
@@ -36,7 +35,8 @@ def _attribute(element: Element | None, name: str) -> str:
 
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
-        if "word/document.xml" not in archive.namelist():
+        self._members = set(archive.namelist())
+        if "word/document.xml" not in self._members:
             raise InputError(name, "a ZIP archive, but not a Word document")
         self._archive = archive
         self._name = name
@@ -59,11 +59,11 @@ class _Reader:
         yield from self._store.notes()
 
     def _member(self, path: str) -> bytes:
-        if path not in self._archive.namelist():
+        if path not in self._members:
             return b""
-        if self._archive.getinfo(path).file_size > _MAX_MEMBER_BYTES:
+        if self._archive.getinfo(path).file_size > MAX_MARKUP_BYTES:
             raise InputError(
-                self._name, f"{path} unpacks to more than {_MAX_MEMBER_BYTES >> 20} MiB"
+                self._name, f"{path} unpacks to more than {MAX_MARKUP_BYTES >> 20} MiB"
             )
         return self._archive.read(path)
 

@@ -8,14 +8,14 @@ from urllib.parse import unquote, urlsplit
 from chemner.documents.parts import MAX_PAGES, Figure, Note, Part
 from chemner.errors import InputError
 from chemner.files import read_bytes
-from chemner.image.loading import decoding, load_ink, open_image, to_ink, upright
+from chemner.image.loading import count_pages, decoding, load_ink, open_image, to_ink, upright
 
 _LIKELY_SUFFIXES = ("", ".png", ".tif", ".tiff", ".jpg", ".jpeg", ".gif", ".TIF")
 _NAMED_IN_A_NOTE = 5
 
 
 def chosen_pages(count: int, pages: Collection[int] | None, name: str) -> list[int]:
-    numbers = list(range(1, count + 1)) if pages is None else sorted(set(pages))
+    numbers = range(1, count + 1) if pages is None else pages
     if len(numbers) > MAX_PAGES:
         raise InputError(
             name, f"more than the limit of {MAX_PAGES} pages; choose some with `pages`"
@@ -23,13 +23,13 @@ def chosen_pages(count: int, pages: Collection[int] | None, name: str) -> list[i
     for number in numbers:
         if not 1 <= number <= count:
             raise InputError(name, f"has pages 1 to {count}, and no page {number}")
-    return numbers
+    return sorted(set(numbers))
 
 
 def image_pages(content: bytes, name: str, pages: Collection[int] | None) -> Iterator[Part]:
     image = open_image(content, name)
     with decoding(name):
-        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        count = count_pages(image, max(pages or [0]) + MAX_PAGES + 1)
     for number in chosen_pages(count, pages, name):
         try:
             with decoding(name):

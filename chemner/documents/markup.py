@@ -11,11 +11,9 @@ from chemner.documents.figures import FigureStore
 from chemner.documents.flow import Flow
 from chemner.documents.furniture import without_references
 from chemner.documents.parts import Note, Part
+from chemner.documents.trees import Element, parse_html, parse_xml
 from chemner.errors import InputError
-from chemner.files import decode
 from chemner.results import BlockKind
-
-Element = etree._Element
 
 
 @dataclass(frozen=True)
@@ -88,26 +86,12 @@ _FURNITURE = re.compile(
 _NUMBERED_FIGURE = _names("fig table-wrap chem-struct-wrap chemistry figure")
 
 
-def parse_xml(content: bytes, name: str) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
-    try:
-        return etree.fromstring(content, parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(name, f"malformed XML: {error.msg}") from error
-
-
 def read_markup(content: bytes, name: str, store: FigureStore) -> Iterator[Part]:
     head = content[:4000].replace(b"\0", b"").lower()
-    if b"<html" in head or b"<!doctype html" in head or name.lower().endswith((".html", ".htm")):
-        # Left to itself, the parser takes a page that names no encoding for Latin-1.
-        is_declared = b"charset" in content[:4000].lower()
-        markup = content if is_declared else decode(content, name).encode()
-        parser = etree.HTMLParser(encoding=None if is_declared else "utf-8", no_network=True)
-        root = etree.fromstring(markup, parser)
-        if root is None or parser.error_log.filter_from_fatals():
-            raise InputError(name, "HTML that is empty, or nested too deeply to be read whole")
-    else:
-        root = parse_xml(content, name)
+    is_html = (
+        b"<html" in head or b"<!doctype html" in head or name.lower().endswith((".html", ".htm"))
+    )
+    root = parse_html(content, name) if is_html else parse_xml(content, name)
     if _tag(root) not in _DIALECTS:
         raise InputError(
             name, f"expected JATS, USPTO XML or HTML, got XML with the root <{_tag(root)}>"

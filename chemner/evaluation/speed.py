@@ -83,9 +83,10 @@ def text_speed(data: Path, model: ModelName) -> Iterator[Row]:
     command = [sys.executable, "-m", "chemner", "tag", "--model", str(model)]
     lines = "".join(text.replace("\n", " ") + "\n" for text in texts).encode()
     yield row(
-        "chemner tag --lines -j 1", _words(texts) / _command([*command, "--lines", "-j1"], lines)[0]
+        "chemner tag --lines -j 1",
+        _words(texts) / command_cost([*command, "--lines", "-j1"], lines)[0],
     )
-    starts = [_command(command, sentences[0].encode())[0] for _ in range(5)]
+    starts = [command_cost(command, sentences[0].encode())[0] for _ in range(5)]
     yield {
         "run": "chemner tag, one sentence from a cold start",
         "seconds": round(statistics.median(starts), 2),
@@ -101,7 +102,7 @@ def text_memory(data: Path, model: ModelName) -> Iterator[Row]:
         lines = "".join(
             f"{texts[i % len(texts)]} Sample {i} of {_made_up_word(i)}.\n" for i in range(count)
         )
-        seconds, megabytes = _command(
+        seconds, megabytes = command_cost(
             [sys.executable, "-m", "chemner", "tag", "--lines", "--model", str(model)],
             lines.encode(),
         )
@@ -112,7 +113,7 @@ def _made_up_word(number: int) -> str:
     return "".join(chr(ord("a") + int(digit)) for digit in str(number)) + "ol"
 
 
-def _command(command: list[str], content: bytes) -> tuple[float, int]:
+def command_cost(command: list[str], content: bytes) -> tuple[float, int]:
     """Seconds and peak megabytes."""
     with tempfile.TemporaryFile() as file:
         file.write(content)
@@ -192,7 +193,7 @@ def image_speed(data: Path, model: ModelName, count: int = 50) -> Iterator[Row]:
             "osra_core_ms": round(1000 * osra_time / count),
             "times_osra": round(osra_time / own_time, 1),
         }
-    megabytes = _command(
+    megabytes = command_cost(
         [sys.executable, "-m", "chemner", "recognize", "--model", str(model), *paths], b""
     )[1]
     yield {"set": "all", "times_osra": round(totals[1] / totals[0], 1), "peak_megabytes": megabytes}

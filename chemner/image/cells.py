@@ -43,7 +43,7 @@ def sparse_view(trunk: Network, ink: Ink, bond_length: float) -> View:
     labelled = np.flatnonzero(marks[kept, Mark.CORNER] < _SURELY_A_CORNER)
     inputs = {
         "surroundings": _surroundings(atoms, atoms.points[kept]),
-        "patches": _patches(ink, points[labelled], _PATCH_BOND / bond_length),
+        "patches": close_ups(ink, points[labelled], bond_length),
         "labelled": labelled,
     }
     return View(inputs, points / np.float32(bond_length))
@@ -59,7 +59,8 @@ def _surroundings(atoms: Atoms, points: Floats) -> NDArray[np.float16]:
     return square.reshape(len(points), len(steps) ** 2 * channels).astype(np.float16)
 
 
-def _patches(ink: Ink, points: Floats, scale: float) -> Ink:
+def close_ups(ink: Ink, points: Floats, bond_length: float) -> Ink:
+    scale = _PATCH_BOND / bond_length
     scaled = resize(ink, *(max(1, round(extent * scale)) for extent in ink.shape[::-1]))
     padded = cv2.copyMakeBorder(scaled, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     patches = [

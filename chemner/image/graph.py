@@ -40,7 +40,8 @@ Reread = Callable[[Ink, Candidate], Structure]
 class GraphEngine:
     def __init__(self, folder: ModelFolder, *, device: str) -> None:
         self._detector = Detector(folder, device=device)
-        self._weights = folder.record.get("calibration", _UNCALIBRATED)
+        weights = folder.record.get("calibration", _UNCALIBRATED)
+        self._weights = {name: float(weights[name]) for name in ("bias", *weights)}
 
     def recognize(self, ink: Ink) -> Candidate | None:
         region, guesses = _whole_view(ink)

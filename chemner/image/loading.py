@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cv2
@@ -28,7 +28,7 @@ def load_ink(source: ImageSource) -> Ink:
         source = _from_array(source)
     image = source if isinstance(source, Image.Image) else open_image(read_bytes(source), name)
     with decoding(name):
-        if getattr(image, "n_frames", 1) > 1 and image is not source and image.format == "TIFF":
+        if image is not source and count_pages(image, 2) > 1:
             raise InputError(name, "a TIFF of several pages; read it with extract")
         return to_ink(upright(image, name))
 
@@ -37,6 +37,17 @@ def open_image(content: bytes, name: str) -> Image.Image:
     with decoding(name), warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         return Image.open(io.BytesIO(content), formats=FORMATS)
+
+
+def count_pages(image: Image.Image, most: int) -> int:
+    """Stop counting at `most`, since Pillow's time grows with the square of a TIFF's pages."""
+    count = 1
+    with suppress(EOFError):
+        while image.format == "TIFF" and count < most:
+            image.seek(count)
+            count += 1
+    image.seek(0)
+    return count
 
 
 @contextmanager

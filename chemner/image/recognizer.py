@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from chemner.errors import InputError, ModelError
+from chemner.errors import InputError
 from chemner.image.geometry import Ink
 from chemner.image.graph import GraphEngine, Reread
 from chemner.image.image2smiles import Image2SmilesReader
@@ -27,14 +27,13 @@ class Recognizer:
         self._batch_size = positive("batch_size", batch_size)
         folder = ModelFolder.from_name(model, task="images")
         self._reread: Reread = lambda _, found: found.structure
-        if (architecture := folder.record["architecture"]["name"]) == "image2smiles":
-            self._reread = Image2SmilesReader(folder, device=device).read
-            folder = ModelFolder.from_name("graph", task="images")
-        elif architecture != "graph":
-            raise ModelError(
-                f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner"
-            )
-        self._engine = GraphEngine(folder, device=device)
+        with folder.trusting_record():
+            if folder.architecture == "image2smiles":
+                self._reread = Image2SmilesReader(folder, device=device).read
+                folder = ModelFolder.from_name("graph", task="images")
+            elif folder.architecture != "graph":
+                raise folder.unknown()
+            self._engine = GraphEngine(folder, device=device)
 
     def recognize(self, image: ImageSource) -> Structure | None:
         return self.recognize_ink(load_ink(image))

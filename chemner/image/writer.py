@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from chemner.image.cells import View, sparse_view, square_view
 from chemner.image.geometry import Ink
 from chemner.image.trail import END, START, Trail
 from chemner.model_folder import ModelFolder
-from chemner.runtime import Network
+from chemner.runtime import Network, positive
 
 _MOST_CELLS = 400
 _FAINTEST_START = 0.02
@@ -40,10 +41,15 @@ class Writer:
         self._cells = Network(folder.read("cells.onnx"), device=device)
         self._step = Network(folder.read("step.onnx"), device=device)
         self._trunk = None
-        if "trunk" in folder.record["architecture"]:
+        if "surroundings" in self._cells.inputs:
             self._trunk = Network(folder.read("trunk.onnx"), device=device)
         self._tokens: list[str] = folder.record["labels"]["tokens"]
-        self._settings = folder.record["preprocessing"]
+        self._ids = {token: number for number, token in enumerate(self._tokens) if token[0]}
+        if len(self._ids) != self._step.output_width or self._tokens[:2] != [START, END]:
+            raise ValueError("the tokens are not the network's")
+        settings = folder.record["preprocessing"]
+        self._starts = positive("starts", index(settings["starts"]))
+        self._longest = index(settings["longest_sequence"])
 
     def write(self, ink: Ink, bond_length: float) -> list[Written]:
         """Write the drawing from several of its ends at once. Give none where it shows no atom."""
@@ -63,18 +69,18 @@ class Writer:
         def step(
             rows: list[Written], cache: NDArray[Any], forced: NDArray[Any]
         ) -> list[NDArray[Any]]:
-            last = [self._tokens.index((row.trail.tokens or [START])[-1]) for row in rows]
+            last = [self._ids[(row.trail.tokens or [START])[-1]] for row in rows]
             states = map(np.array, zip(*(row.trail.state() for row in rows), strict=True))
             past = dict(zip(("current", "pointed", "depths", "statuses"), states, strict=True))
             seen = {"cells": cells, "memory": memory, "places": places, "cache": cache}
             return self._step(**seen, **past, tokens=np.array(last), forced=forced)
 
         starts = step([Written(Trail(len(view.places)))], empty, np.array([-1]))[1][0]
-        forced = np.argsort(-starts)[: self._settings["starts"]]
+        forced = np.argsort(-starts)[: self._starts]
         forced = forced[starts[forced] >= starts.max() + math.log(_FAINTEST_START)]
         written = open_rows = [Written(Trail(len(view.places))) for _ in forced]
         cache = empty.repeat(len(forced), 2)
-        for _ in range(self._settings["longest_sequence"]):
+        for _ in range(self._longest):
             tokens, pointers, cache = step(open_rows, cache, forced)
             for row, scores, aims, start in zip(open_rows, tokens, pointers, forced, strict=True):
                 token, cell = int(scores.argmax()), int(start if start >= 0 else aims.argmax())

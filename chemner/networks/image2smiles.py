@@ -64,8 +64,14 @@ class SparseCells(nn.Module):
 
     def forward(self, surroundings: Tensor, patches: Tensor, labelled: Tensor) -> Tensor:
         """Give [cells, width]. Patch `k` shows the cell `labelled[k]`."""
+        return self.joined(surroundings, self.read(patches), labelled)
+
+    def read(self, patches: Tensor) -> Tensor:
+        letters: Tensor = self.norms[1](self.letters(patches[:, None] / 255).float())
+        return letters
+
+    def joined(self, surroundings: Tensor, letters: Tensor, labelled: Tensor) -> Tensor:
         cells = self.norms[0](self.surroundings(surroundings.float()).float())
-        letters = self.norms[1](self.letters(patches[:, None] / 255).float())
         places = torch.arange(cells.shape[0], device=cells.device)
         cells = cells + (places[:, None] == labelled).float() @ letters
         mixed: Tensor = self.norms[2](cells + self.mix(cells))

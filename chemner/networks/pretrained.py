@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from chemner.errors import ModelError
+from chemner.errors import DeviceError, ModelError
 from chemner.text.pieces import cased_word_pieces
 
 
@@ -30,6 +30,15 @@ def load_encoder(settings: dict[str, Any], **options: Any) -> tuple[Any, Tokeniz
             logging.enable_progress_bar()
     encoder.pooler = None
     return encoder, cased_word_pieces(tokenizer.get_vocab())
+
+
+def checked_device(name: str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise DeviceError(
+            f"PyTorch cannot use the device {name!r}: {str(error).splitlines()[0]}"
+        ) from error
 
 
 def fastest_type(device: torch.device) -> torch.dtype:

@@ -67,7 +67,7 @@ def _parse(line: bytes, place: str) -> Outcome:
                 f"format {record['format_version']} is newer than this release; upgrade chemner",
             )
         return from_record(record)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(place, f"not a chemner record ({error!r})") from error
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, HTTPException, Query, Request
@@ -51,12 +51,21 @@ class TagRequest(BaseModel):
     resolve: bool = False
 
 
+class TagManyRequest(BaseModel):
+    texts: list[str]
+    resolve: bool = False
+
+
 class Problem(BaseModel):
     detail: str
 
 
 class Tagged(BaseModel):
     mentions: list[Mention]
+
+
+class TaggedMany(BaseModel):
+    results: list[Tagged]
 
 
 class Recognized(BaseModel):
@@ -132,10 +141,19 @@ def create_app(
         """Find the chemical names in a text. Offsets count Unicode code points."""
 
         def work() -> Response:
-            mentions = tagger.tag(body.text, resolve=body.resolve)
-            return _json({"mentions": [mention.to_dict() for mention in mentions]})
+            return _json(_tagged(tagger.tag(body.text, resolve=body.resolve)))
 
         return await lanes.run(work, is_long=len(body.text) > _LONG_BYTES)
+
+    @app.post("/api/tag_many", response_model=TaggedMany)
+    async def tag_many(body: TagManyRequest) -> Response:
+        """Tag each text, in order and on every core."""
+
+        def work() -> Response:
+            results = tagger.tag_many(body.texts, resolve=body.resolve)
+            return _json({"results": [_tagged(cast(list[Mention], found)) for found in results]})
+
+        return await lanes.run(work, is_long=sum(len(t) + 100 for t in body.texts) > _LONG_BYTES)
 
     @app.post("/api/recognize", response_model=Recognized, openapi_extra=_FILE_BODY)
     async def recognize(upload: Upload) -> Response:
@@ -171,6 +189,10 @@ def create_app(
         return await lanes.run_on(upload, work)
 
     return app
+
+
+def _tagged(mentions: list[Mention]) -> dict[str, Any]:
+    return {"mentions": [mention.to_dict() for mention in mentions]}
 
 
 def _json(content: object) -> Response:

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from chemner.model_folder import ModelFolder
 from chemner.networks.adapted_encoder import AdaptedEncoder
 from chemner.networks.crf import Crf
-from chemner.networks.pretrained import fastest_type
+from chemner.networks.pretrained import checked_device, fastest_type
 from chemner.text.labels import TAGS
 from chemner.text.pieces import piece_batch
 from chemner.text.windows import Scores
@@ -19,9 +19,10 @@ from chemner.text.windows import Scores
 
 class AdaptedEncoderEngine:
     def __init__(self, folder: ModelFolder, *, device: str) -> None:
+        place = checked_device(device)
         self._network = AdaptedEncoder(folder.record["architecture"])
         self._network.apply_delta(safetensors.torch.load(folder.read("delta.safetensors")))
-        self._network.eval().to(device, fastest_type(torch.device(device)))
+        self._network.eval().to(place, fastest_type(place))
         self._word_pieces = self._network.word_pieces
         self._crf = Crf(TAGS).requires_grad_(False)
         self._limit = self._network.encoder.config.max_position_embeddings

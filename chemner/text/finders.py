@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import index
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chemner.errors import ModelError, needing_extra
+from chemner.errors import needing_extra
 from chemner.model_folder import ModelFolder
 from chemner.text.abbreviations import Definition
 from chemner.text.consistency import harmonise
@@ -29,7 +30,7 @@ Finder = Callable[[Tokens, list[Definition]], Found]
 
 
 def load_finder(folder: ModelFolder, device: str) -> Finder:
-    if folder.record["architecture"]["name"] == "scibert":
+    if folder.architecture == "scibert":
         return _paper_finder(folder, device)
     score = _load_scorer(folder, device)
 
@@ -51,7 +52,10 @@ def _paper_finder(folder: ModelFolder, device: str) -> Finder:
 
 
 def _load_scorer(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:
-    architecture, window = folder.record["architecture"]["name"], folder.record["preprocessing"]
+    architecture, window = folder.architecture, folder.record["preprocessing"]
+    size, margin = index(window["window"]), index(window["window_margin"])
+    if not 0 <= 2 * margin < size:
+        raise ValueError("the window is no longer than its margins")
     engine: Callable[[list[str]], Scores]
     if architecture == "word_lstm":
         engine = WordLstmEngine(folder, device=device)
@@ -60,7 +64,5 @@ def _load_scorer(folder: ModelFolder, device: str) -> Callable[[list[str]], Scor
             from chemner.text.adapted_encoder import AdaptedEncoderEngine
         engine = AdaptedEncoderEngine(folder, device=device)
     else:
-        raise ModelError(f"{folder.path}: unknown architecture {architecture!r}; upgrade chemner")
-    return partial(
-        score_in_windows, score=engine, size=window["window"], margin=window["window_margin"]
-    )
+        raise folder.unknown()
+    return partial(score_in_windows, score=engine, size=size, margin=margin)

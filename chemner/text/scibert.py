@@ -6,7 +6,7 @@ import safetensors.torch
 import torch
 
 from chemner.model_folder import ModelFolder
-from chemner.networks.pretrained import fastest_type
+from chemner.networks.pretrained import checked_device, fastest_type
 from chemner.networks.scibert import SciBertTagger
 from chemner.text.decoding import Candidate
 from chemner.text.sentences import Word, split_sentences, tagged_spans
@@ -17,11 +17,12 @@ _WORDS_AT_ONCE = 4000
 
 class SciBertEngine:
     def __init__(self, folder: ModelFolder, *, device: str) -> None:
+        place = checked_device(device)
         self._network = SciBertTagger(folder.record["architecture"])
         self._network.load_state_dict(safetensors.torch.load(folder.read("weights.safetensors")))
-        self._network.eval().to(device)
+        self._network.eval().to(place)
         if self._network.tuned:
-            self._network.tuned.to(fastest_type(torch.device(device)))
+            self._network.tuned.to(fastest_type(place))
 
     def spans(self, tokens: Tokens) -> Iterator[Candidate]:
         """Those of the CRF's likeliest sequence. Each is as sure as its least sure word."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemner.errors import InputError
+from chemner.files import refuse_long
 from chemner.model_folder import ModelFolder, ModelName, loaded_once
 from chemner.results import Mention
 from chemner.runtime import OnError, core_count, map_lazily, positive
@@ -38,12 +39,16 @@ class Tagger:
         self._batch_size = positive("batch_size", batch_size)
         self._terms = Terms(always, never)
         folder = ModelFolder.from_name(model, task="text")
-        self._find = load_finder(folder, device)
-        self._calibration = folder.record.get("calibration", {"from": [0, 1], "to": [0, 1]})
+        with folder.trusting_record():
+            self._find = load_finder(folder, device)
+            calibration = folder.record.get("calibration", {"from": [0, 1], "to": [0, 1]})
+            pairs = zip(calibration["from"], calibration["to"], strict=True)
+            self._scores, self._confidences = np.array([list(map(float, p)) for p in pairs]).T
 
     def tag(self, text: str, *, resolve: bool = False) -> list[Mention]:
         if not isinstance(text, str):
             raise InputError(f"<{type(text).__name__}>", "expected a string")
+        refuse_long(len(text), "<str>")
         plain = normalise(text)
         tokens = Tokens(plain.text)
         if not tokens.tokens:
@@ -54,7 +59,7 @@ class Tagger:
         if not spans:
             return []
         confidences = np.interp(
-            [span.probability for span in spans], self._calibration["from"], self._calibration["to"]
+            [span.probability for span in spans], self._scores, self._confidences
         )
         best_kinds = [_kind(kinds[s.first : s.stop], is_term=s.probability > 1) for s in spans]
         meanings = long_forms(tokens, spans, defined)

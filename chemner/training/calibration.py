@@ -27,7 +27,9 @@ def _fit_text(folder: Path, data: Path, settings: dict[str, Any]) -> dict[str, l
     tagger, scored = Tagger(folder), []
     for name in settings["corpora"]:
         for document in tqdm(
-            read_corpus(data, name, "dev"), desc=f"calibrating on {name}", mininterval=2
+            read_corpus(data, name, "dev")[: settings.get("most")],
+            desc=f"calibrating on {name}",
+            mininterval=2,
         ):
             gold = {span[:2] for span in document.spans}
             scored += [(m.confidence, (m.start, m.end) in gold) for m in tagger.tag(document.text)]

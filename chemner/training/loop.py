@@ -135,6 +135,13 @@ class _Stream(IterableDataset[Batch]):
         return self._task.batches(self._seed + (worker.id * 1000 * _SEED_GAP if worker else 0))
 
 
+def steps_done(folder: Path) -> int:
+    checkpoint = folder / "checkpoint.pt"
+    if not checkpoint.exists():
+        return 0
+    return int(torch.load(checkpoint, map_location="cpu", weights_only=True, mmap=True)["step"])
+
+
 def describe(config: dict[str, Any]) -> dict[str, Any]:
     """What a model's record says of how it was made."""
     return {

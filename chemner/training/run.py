@@ -25,11 +25,14 @@ _TASKS = {
 _VARIABLES = ("CHEMNER_DATA", "CHEMNER_ENCODER")
 
 
-def read_config(path: Path, overrides: str = "{}") -> dict[str, Any]:
-    """`overrides` is a Jsonnet object that is merged into the file's."""
+def read_config(path: Path, overrides: str = "{}", stage: int = 0) -> dict[str, Any]:
+    """`overrides` is a Jsonnet object that is merged into the file's, as it is at that stage."""
     # A file that AllenNLP also reads keeps chemner's part in a hidden field.
     own = "if std.objectHasAll(file, 'chemner') then file.chemner else file"
-    snippet = f"local file = ({read_text(path)}\n); std.mergePatch({own}, {overrides})"
+    staged = f"std.foldl(std.mergePatch, std.get(own, 'later_stages', [])[:{stage}], own)"
+    snippet = (
+        f"local file = ({read_text(path)}\n), own = {own}; std.mergePatch({staged}, {overrides})"
+    )
     variables = {name: os.environ.get(name, "") for name in _VARIABLES}
     try:
         folder = str(path.resolve().parent)
@@ -51,9 +54,19 @@ def train(
     device: str | None = None,
     threads: int | None = None,
 ) -> None:
-    config = read_config(config_path, overrides)
+    """Each of a configuration's `later_stages` changes it, and trains on from the stage before."""
     if threads:
         torch.set_num_threads(threads)
+    last = len(read_config(config_path, overrides).get("later_stages", ()))
+    configs = [read_config(config_path, overrides, stage) for stage in range(last + 1)]
+    for config in configs:
+        if config is configs[-1] or config["trainer"]["steps"] > loop.steps_done(folder):
+            _train_stage(config, folder, device)
+    if "calibration" in config and distributed.rank() == 0:
+        calibrate(folder, Path(config["data"]["folder"]), config["calibration"])
+
+
+def _train_stage(config: dict[str, Any], folder: Path, device: str | None) -> None:
     torch.manual_seed(config["trainer"]["seed"])
     module, name = _TASKS[config["task"]]
     make_task: Callable[[dict[str, Any]], loop.Task] = getattr(import_module(module), name)
@@ -61,5 +74,3 @@ def train(
     config["data"]["cache"] = str(folder)
     with distributed.joined(device) as own_device:
         loop.run(make_task(config), config, folder, device=own_device)
-    if "calibration" in config and distributed.rank() == 0:
-        calibrate(folder, Path(config["data"]["folder"]), config["calibration"])

@@ -17,9 +17,10 @@ def test_allennlp_trains_a_model_that_tags(tmp_path):
     assert version("allennlp") == "2.10.1"
     shutil.copytree(ROOT / "training_configs", tmp_path / "training_configs")
     shutil.copy(ROOT / ".allennlp_plugins", tmp_path)
-    # The corpus is tiny, so it needs more passes than the real one.
+    # The corpus is tiny, so it needs smaller batches and more passes than the real one.
     shared = tmp_path / "training_configs/scibert.libsonnet"
-    shared.write_text(shared.read_text().replace("epochs: 2,", "epochs: 30,"))
+    smaller = shared.read_text().replace("tokens_per_batch: 1000,", "tokens_per_batch: 50,")
+    shared.write_text(smaller.replace("epochs: 2,", "epochs: 6,"))
     program = Path(sys.executable).with_name("allennlp")
     subprocess.run(
         [program, "train", "training_configs/scibert_char.jsonnet"], cwd=tmp_path, check=True

@@ -31,13 +31,18 @@ def lay_out(molecule: Chem.Mol, rng: random.Random, *, coordgen_share: float = 0
     Chem.Kekulize(molecule)
     if rng.random() < coordgen_share and molecule.GetNumAtoms() < 40:
         rdCoordGen.AddCoords(molecule)
-    # CoordGen now and then gives coordinates that are no numbers.
-    if not (
-        molecule.GetNumConformers() and np.isfinite(molecule.GetConformer().GetPositions()).all()
-    ):
+    if not _is_laid_out(molecule):
         rdDepictor.Compute2DCoords(molecule, useRingTemplates=True)
     Chem.WedgeMolBonds(molecule, molecule.GetConformer())
     return molecule
+
+
+def _is_laid_out(molecule: Chem.Mol) -> bool:
+    """CoordGen now and then puts atoms on one spot, or nowhere."""
+    if not molecule.GetNumConformers():
+        return False
+    points = molecule.GetConformer().GetPositions()
+    return bool(np.isfinite(points).all()) and len(np.unique(points, axis=0)) == len(points)
 
 
 def to_sketch(molecule: Chem.Mol, *, circles: bool = False) -> Sketch:

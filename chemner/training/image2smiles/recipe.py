@@ -9,6 +9,7 @@ from rdkit import Chem
 from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Sketch
 from chemner.chemistry.tables import FUNCTIONAL_GROUPS
+from chemner.image.geometry import Ink
 from chemner.image.symbols import SQUARE
 from chemner.training.drawing import clutter, layout, wear
 from chemner.training.drawing.lettering import Face
@@ -22,7 +23,7 @@ from chemner.training.image2smiles.substitution import (
 
 SPELLINGS = [spelling for group in FUNCTIONAL_GROUPS.values() for spelling in group]
 _ATTEMPTS = 8
-_SMALLEST_CAPITAL = 7
+SMALLEST_CAPITAL = 7
 """In pixels. As in RDKit, letters stop shrinking with the molecule."""
 
 
@@ -77,7 +78,7 @@ def _sketch(molecule: Chem.Mol, departures: Departures, rng: random.Random) -> S
 
 def _style(sketch: Sketch, rng: random.Random) -> Style:
     extent = max(np.ptp([(node.x, node.y) for node in sketch.nodes], axis=0)) + 3
-    least = min(_SMALLEST_CAPITAL * max(2, extent * BOND / SQUARE), 0.45 * BOND)
+    least = min(SMALLEST_CAPITAL * max(2, extent * BOND / SQUARE), 0.45 * BOND)
     style = Style.draw(rng)
     return (
         style if style.face.capital_height >= least else replace(style, face=Face.draw(least, rng))
@@ -110,7 +111,11 @@ def _augmented(picture: Picture, style: Style, rng: random.Random) -> Picture:
     height, width = picture.ink.shape
     left, top = -rng.randint(0, SQUARE - width), -rng.randint(0, SQUARE - height)
     picture = wear.cut(picture, left, top, left + SQUARE, top + SQUARE)
+    return replace(picture, ink=spoiled(picture, style, scale, rng))
 
+
+def spoiled(picture: Picture, style: Style, scale: float, rng: random.Random) -> Ink:
+    """The pixel augmentations, for a picture that was reduced by `scale`."""
     is_scan = picture.bond_length > 24 and scale * style.narrowest_gap > 1.7 and rng.random() < 0.5
     ink = wear.spoil(
         picture.ink,
@@ -120,4 +125,4 @@ def _augmented(picture: Picture, style: Style, rng: random.Random) -> Picture:
         line_gap=style.narrowest_gap,
         is_scan=is_scan,
     )
-    return replace(picture, ink=wear.sharpen(ink, rng) if rng.random() < 0.15 else ink)
+    return wear.sharpen(ink, rng) if rng.random() < 0.15 else ink

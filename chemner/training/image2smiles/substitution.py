@@ -17,8 +17,19 @@ from chemner.training.drawing import layout
 
 R_GROUPS = {
     # The paper's Table 1 lists R1 twice, at 0.15 and at 0.05.
-    "R": 0.2, "R1": 0.2, "R2": 0.1, "R3": 0.1, "R4": 0.05, "R5": 0.05, "R6": 0.05,
-    "R7": 0.025, "R8": 0.025, "R9": 0.025, "R10": 0.025, "R'": 0.1, "R''": 0.05,
+    "R": 0.2,
+    "R1": 0.2,
+    "R2": 0.1,
+    "R3": 0.1,
+    "R4": 0.05,
+    "R5": 0.05,
+    "R6": 0.05,
+    "R7": 0.025,
+    "R8": 0.025,
+    "R9": 0.025,
+    "R10": 0.025,
+    "R'": 0.1,
+    "R''": 0.05,
 }
 VARIABLE_GROUPS = ("R", "R1", "R2", "R'", "R''")
 VARIABLE_SHARE = 0.2

@@ -4,9 +4,10 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -16,9 +17,21 @@ from chemner.networks.decoder import Past
 from chemner.networks.image2smiles import Image2Smiles, SparseCells
 from chemner.runtime import Network
 from chemner.training.image2smiles.export import to_files
+from chemner.training.image2smiles.flash_cards import flash_cards
 from chemner.training.image2smiles.samples import NO_TARGET, collate, samples
 from chemner.training.image2smiles.walk import TOKENS
 from chemner.training.loop import Batch, describe
+
+Item = TypeVar("Item")
+_CARD_SHARPNESS = 0.2
+
+
+def _pools(stream: Iterator[Item], size: int, new: int) -> Iterator[list[Item]]:
+    """Drawing costs more than learning, so each item stays in the pool for several batches."""
+    pool = list(islice(stream, size))
+    while True:
+        yield pool
+        pool = pool[new:] + list(islice(stream, new))
 
 
 class Image2SmilesTask:
@@ -33,26 +46,30 @@ class Image2SmilesTask:
         cv2.setNumThreads(1)
         rng, settings = random.Random(seed), self._config["data"]
         stream = samples(settings, Network(self._trunk) if self._trunk else None, rng)
-        # Drawing costs more than decoding, so a picture stays in a pool and is written often.
-        pool = list(islice(stream, settings["pool"]))
-        size = settings["pictures_per_batch"]
-        while True:
-            pool = pool[settings["new_per_batch"] :] + list(
-                islice(stream, settings["new_per_batch"])
-            )
+        pools = _pools(stream, settings["pool"], settings["new_per_batch"])
+        size, card_count = settings["pictures_per_batch"], settings.get("flash_cards", 0)
+        decks = _pools(flash_cards(rng), 20 * card_count, card_count // 2)
+        for pool, deck in zip(pools, decks, strict=True):
             # Sequences of like length need little padding.
             aim = rng.choice(pool).length
             nearest = sorted(
                 rng.sample(pool, min(len(pool), 6 * size)), key=lambda s: abs(s.length - aim)
             )
             arrays = collate(nearest[:size], settings["walks"], rng)
+            if cards := rng.sample(deck, card_count):
+                arrays["cards"] = np.stack([card for card, _ in cards])
+                arrays["card_tokens"] = np.array([TOKENS.index(f"[{text}]") for _, text in cards])
             yield {name: torch.from_numpy(values) for name, values in arrays.items()}
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         network, walks = self.network, self._config["data"]["walks"]
         losses = {}
         if isinstance(network.cells, SparseCells):
-            cells = network.cells(batch["surroundings"], batch["patches"], batch["labelled"])
+            count = len(batch["patches"])
+            letters = network.cells.read(torch.cat([batch["patches"], batch["cards"]]))
+            guesses = letters[count:] @ network.decoder.embedding.weight.T * _CARD_SHARPNESS
+            losses["cards"] = 0.1 * functional.cross_entropy(guesses.float(), batch["card_tokens"])
+            cells = network.cells.joined(batch["surroundings"], letters[:count], batch["labelled"])
             bonds = network.cells.bonds(cells).view_as(batch["bonds"])
             losses["bonds"] = 10 * functional.binary_cross_entropy_with_logits(
                 bonds, batch["bonds"]

@@ -29,7 +29,7 @@ class FeatureStore:
         query = "SELECT data FROM vectors WHERE words = ?"
         stored = (self._database.execute(query, [" ".join(s)]).fetchone()[0] for s in sentences)
         return [
-            torch.frombuffer(bytearray(data), dtype=torch.float16).view(len(sentence), -1)
+            torch.frombuffer(bytearray(data), dtype=torch.float16).view(len(sentence), -1).float()
             for data, sentence in zip(stored, sentences, strict=True)
         ]
 

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from chemner.chemistry.pubchem import pubchem_rows
 from chemner.training.formats import Annotated, Span
@@ -119,6 +119,19 @@ class Swapper:
         if kind != "formula" and rng.random() < 0.4:
             name = _capitalised(name)
         return Annotated(name, [Span(0, len(name), kind)])
+
+
+def swap_materials(
+    sentence: Annotated, names: Sequence[str], share: float, rng: random.Random
+) -> Annotated:
+    """Matscholar gives no kinds, so a formula is swapped for another and a name for a name."""
+    edits = []
+    for start, end, _ in sentence.spans:
+        is_formula = not sentence.text[start:end].islower()
+        choices = [name for name in rng.choices(names, k=8) if name.islower() != is_formula]
+        if choices and rng.random() < share:
+            edits.append((start, end, choices[0]))
+    return rewrite(sentence, edits)
 
 
 def phrase_alone(document: Annotated, rng: random.Random) -> Annotated:

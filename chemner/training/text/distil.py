@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import lzma
 import random
 import re
 from collections import Counter
@@ -15,7 +14,6 @@ import torch
 from tqdm import tqdm
 
 from chemner.chemistry.elements import ELEMENT_PATTERN
-from chemner.errors import InputError
 from chemner.files import replacing
 from chemner.model_folder import ModelFolder
 from chemner.text.adapted_encoder import AdaptedEncoderEngine
@@ -24,6 +22,7 @@ from chemner.text.words import token_ends
 from chemner.training.formats import Annotated
 from chemner.training.text.examples import NO_KIND, Example, group_by_length
 from chemner.training.text.materials import Lexicon
+from chemner.training.text.unlabelled import read_unlabelled
 
 _LONGEST_PASSAGE = 100
 _SIGHTINGS = 2
@@ -44,23 +43,18 @@ def teacher_labelled(settings: dict[str, Any], lexicon: Lexicon) -> list[Example
         cache = Path(settings["cache"]) / f"{name}-{key}.npz"
         if not cache.exists():
             teacher = teacher or AdaptedEncoderEngine(folder, device=device)
-            path = Path(settings["folder"]) / "text" / "unlabelled" / f"{name}.jsonl.xz"
-            _label(list(_informative(path, budget, lexicon)), teacher, cache)
+            passages = _informative(Path(settings["folder"]), name, budget, lexicon)
+            _label(list(passages), teacher, cache)
         examples += _read(cache)
     return examples
 
 
-def _informative(path: Path, budget: int, lexicon: Lexicon) -> Iterator[Example]:
+def _informative(data: Path, name: str, budget: int, lexicon: Lexicon) -> Iterator[Example]:
     """The teacher is slow, so it is shown passages with words that the student cannot know."""
-    try:
-        lines = lzma.decompress(path.read_bytes()).splitlines()
-    except (OSError, lzma.LZMAError) as error:
-        raise InputError(str(path), str(error)) from error
     rng = random.Random(0)
-    rng.shuffle(lines)
     seen: Counter[str] = Counter()
-    for line in lines:
-        document = Example.from_annotated(Annotated(json.loads(line)["text"], []))
+    for text in read_unlabelled(data, name, rng):
+        document = Example.from_annotated(Annotated(text, []))
         for passage in document.passages(_LONGEST_PASSAGE, rng, usual=10):
             words = {token.strip() for token in passage.tokens if token.strip().isalpha()}
             new = [

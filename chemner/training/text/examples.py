@@ -14,10 +14,12 @@ from chemner.text.normalise import normalise
 from chemner.text.words import split_tokens, token_ends
 from chemner.training.corpora import read_corpus
 from chemner.training.formats import Annotated, read_files
-from chemner.training.text.augment import Swapper, homograph_sentence, phrase_alone
+from chemner.training.text.augment import Swapper, homograph_sentence, phrase_alone, swap_materials
 from chemner.training.text.materials import Lexicon, reconcile, restore_matscholar
+from chemner.training.text.unlabelled import more_matscholar
 
 NO_KIND = -100
+_MORE = "matscholar_model_labelled"
 Item = TypeVar("Item")
 
 
@@ -72,11 +74,18 @@ class Mixture:
 
     def __init__(self, data: Path, settings: dict[str, Any]) -> None:
         self._settings = settings
-        names = {name.removesuffix("_restored") for name in settings["corpora"]}
+        names = {name.removesuffix("_restored") for name in settings["corpora"]} - {_MORE}
         self._corpora = {name: read_corpus(data, name, "train") for name in names | {"chemdner"}}
         self._own = read_files(settings.get("train", ()), settings.get("labels"))
         self.lexicon = Lexicon(self._corpora["chemdner"])
         self._swapper = Swapper(self._corpora["chemdner"])
+        if _MORE in settings["corpora"]:
+            self._corpora[_MORE] = more_matscholar(data, settings[_MORE], self.lexicon)
+        self._materials = [
+            sentence.text[start:end]
+            for sentence in self._corpora.get("matscholar", ())
+            for start, end, _ in sentence.spans
+        ]
         for name in names & {"mulms", "mspt"}:
             self._corpora[name] = [
                 reconcile(document, self.lexicon, marks_only_materials=False)
@@ -93,6 +102,9 @@ class Mixture:
                 if name == "matscholar_restored":
                     restored = restore_matscholar(document, rng)
                     document = reconcile(restored, self.lexicon, marks_only_materials=True)
+                elif name == "matscholar":
+                    share = self._settings.get("materials_swap_share", 0)
+                    document = swap_materials(document, self._materials, share, rng)
                 documents.append(self._swapper.swap(document, self._settings["swap_share"], rng))
         for _ in range(self._settings["names_alone"]):
             documents.append(self._swapper.name_alone(rng))

@@ -11,6 +11,11 @@ from chemner.training.formats import Annotated, Span
 _COUNT = r"(?:[\d.]*[xyzn]?(?:[-−–+±][\d.]*[xyzδ])*)"
 _FORMULA = re.compile(rf"(?:[(\[]*{ELEMENT_PATTERN}(?>{_COUNT}(?:[)\]]{_COUNT})*(?:[·*]\d*)?))+")
 _ALPHABETISED = re.compile(rf"(?<![A-Za-z(])(?:{ELEMENT_PATTERN}\d*){{2,}}(?![\w.)])")
+_MATSCHOLAR_TOKEN = re.compile(
+    # A hyphen stays beside a digit or a lone letter, and a bracket within a formula.
+    r"\w(?:\w|[.,+·*](?=\w)|(?<=\d)[-−](?=\w)|(?<=\w)[-−](?=\d)|(?<=\b\w)-(?=\w)"
+    r"|\(\w+\)|\+)*|\S"
+)
 _WORD = re.compile(r"[A-Za-z]+")
 _NAME_ENDING = re.compile(r"(?:ate|ide|ite|ine|ol|ane|ene|one|acid|ium|ates|ides)$")
 
@@ -82,6 +87,21 @@ def restore_matscholar(sentence: Annotated, rng: random.Random) -> Annotated:
         edits = [(*match.span(), change(match)) for match in re.finditer(pattern, sentence.text)]
         sentence = rewrite(sentence, edits)
     return sentence
+
+
+def as_matscholar(text: str) -> str:
+    """Normalise a text as Matscholar's was, nearly, so that a teacher can label more of its kind."""
+    words = []
+    for word in _MATSCHOLAR_TOKEN.findall(text):
+        parts = re.findall(r"([A-Z][a-z]?)(\d*)", word)
+        if re.fullmatch(r"[-−+]?[\d.,]*\d", word):
+            word = "10"
+        elif _ALPHABETISED.fullmatch(word) and not (word.isalpha() and word.isupper()):
+            word = "".join(map("".join, sorted(parts)))
+        elif len(word) > 1 and word[1:] == word[1:].lower() and not _FORMULA.fullmatch(word):
+            word = word.lower()
+        words.append(word)
+    return " ".join(words)
 
 
 def usual_order(formula: str) -> str:
