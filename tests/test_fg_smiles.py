@@ -1,11 +1,12 @@
 import random
 
 import pytest
-from making import ASPIRIN, CAFFEINE, IBUPROFEN, random_smiles
+from making import ASPIRIN, CAFFEINE, IBUPROFEN, chain, random_smiles
 from rdkit import Chem
 
 import chemner
 from chemner.chemistry.fg_smiles import canonical
+from chemner.chemistry.molecule import read_sketch
 
 PAPER_SMILES = "Cc1cc(C)c(-c2ccccc2)c(-c2ccc([N+](=O)[O-])cc2)c1"
 PAPER_FG_SMILES = "[Me]c1cc([Me])c(-[Ph])c(-c2ccc([NO2])cc2)c1"
@@ -44,12 +45,24 @@ def test_every_group_is_found_and_each_spelling_means_it():
         ("[Ph][CH2O][C@H](F)[Et]", "c1ccccc1CO[C@H](F)CC"),
         ("[CF3]/C=C\\[CO2Et]", "FC(F)(F)/C=C\\C(=O)OCC"),
         ("C[CH2O]/C=C\\F", "CCO/C=C\\F"),
+        ("C1CC[NMe]C[SO2]1", "C1CCN(C)CS1(=O)=O"),
         ("[vinyl]C", "C=CC"),
         ("[D]O[D]", "[2H]O[2H]"),
     ],
 )
 def test_labels_are_expanded(fg_smiles, smiles):
     assert chemner.from_fg_smiles(fg_smiles) == Chem.CanonSmiles(smiles)
+    assert chemner.from_fg_smiles(canonical(fg_smiles)) == Chem.CanonSmiles(smiles)
+
+
+@pytest.mark.parametrize("link", ["CONH", "NHCO", "CO2", "OCH2", "SO2NH", "C(O)O", "CH2CH(CH3)"])
+@pytest.mark.parametrize("ends", [("F", "Ph"), ("Ph", "F")])
+def test_a_drawn_label_between_two_atoms_keeps_its_direction(link, ends):
+    sketch = chain(ends[0], "", link, "", ends[1])
+    sketch.edges[2].positions = (len(link) - 1, 0)
+    reading = read_sketch(sketch)
+    assert reading.identity.smiles == chemner.from_fg_smiles(f"[{ends[0]}]C[{link}]C[{ends[1]}]")
+    assert chemner.from_fg_smiles(reading.fg_smiles) == reading.identity.smiles
 
 
 def test_a_nested_group_gives_way_and_no_label_hides_stereochemistry():

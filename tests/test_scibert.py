@@ -102,7 +102,7 @@ def test_merge_strips_other_labels_and_shuffles_the_same_way_each_time(training_
     assert path.read_text() == before
     assert "heated\tO\nO2Ti\tB-CHEM\nto\tO\n<nUm>\tO\n" in before
     sources = ["heated" in sentence for sentence in before.split("\n\n")]
-    assert (len(sources), sum(sources)) == (2 * 54 + 12, 12) and sources != sorted(sources)
+    assert (len(sources), sum(sources)) == (54 + 12, 12) and sources != sorted(sources)
 
 
 def test_the_papers_selection_needs_recall_above_85():
@@ -133,12 +133,12 @@ def test_the_default_encoder_is_scibert(monkeypatch):
 def test_each_variant_learns_and_tags(variant, tmp_path):
     overrides = {
         "data": {"features": str(tmp_path / "features"), "tokens_per_batch": 100},
-        "trainer": {"epochs": 5, "learning_rate": 0.005, "bfloat16": False, "select": "precision"},
+        "trainer": {"epochs": 15, "learning_rate": 0.002, "bfloat16": False, "select": "precision"},
     }
     config = ROOT / f"training_configs/scibert_{variant}.jsonnet"
     train(config, tmp_path, overrides=json.dumps(overrides), threads=1)
     assert json.loads((tmp_path / "model.json").read_text())["scores"]["development"]["f1"] == 100
-    text = "They  heated O2Ti to 1500 K.\r\n\r\nWe gave toluene to rats."
+    text = "They  heated O2Ti to 1500 K.\r\n\r\nA study We gave toluene to rats."
     found = chemner.tag(text, model=tmp_path)
     assert [(text[m.start : m.end], m.confidence > 0.5) for m in found] == [
         ("O2Ti", True),

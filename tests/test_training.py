@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from making import ASPIRIN, CAFFEINE, IBUPROFEN, ROOT, drawing
+from manual import examples
 
 import chemner
 from chemner.networks.image2smiles import Image2Smiles
@@ -166,3 +168,12 @@ def test_the_compact_image_network_trains_and_runs(tmp_path):
     for name in ("cells.letters.0.0.weight", "decoder.pointer.key.weight", "decoder.head.weight"):
         assert after[name].isfinite().all() and not torch.equal(before[name], after[name])
     assert chemner.recognize_image(drawing(CAFFEINE), model=tmp_path).confidence < 0.1
+
+
+def test_the_manuals_examples_run_as_written(tmp_path):
+    for folder in ("examples", "training_configs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    script = f'chemner() {{ "{sys.executable}" -m chemner "$@"; }}\n{examples("docs/training.md", "sh")}'
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True)
+    assert (tmp_path / "runs/own/model.json").exists()
+    assert len(list((tmp_path / "generated/images").iterdir())) == 20

@@ -14,7 +14,7 @@ from chemner.chemistry.functional_groups import (
     pseudo_atom,
     without_overlaps,
 )
-from chemner.chemistry.label_units import UNLIKELY_ELEMENTS
+from chemner.chemistry.label_units import MIRRORINGS, UNLIKELY_ELEMENTS, join, mirror, split_label
 from chemner.chemistry.labels import Attachment
 from chemner.chemistry.meaning import Meaning, label_meaning
 from chemner.chemistry.quiet import quiet_rdkit
@@ -28,6 +28,11 @@ _PLAIN_ATOM = re.compile(rf"\d*(?:{_SYMBOLS}|\*)(?:@@?)?(?:H\d?)?(?:[+-]\d?|\++|
 _VARIABLE = re.compile(r"v(?!inyl)(.+)")
 _PRIMES = str.maketrans({"’": "'", "′": "'", "″": "''", "“": "''", "”": "''", '"': "''"})
 _LABEL_ISOTOPES = 500
+
+NUMBER = "number"
+"""The property that names an atom as it was written or drawn, since its index may change."""
+HEAD = "head"
+"""On a pseudo-atom between two atoms: the number of the one at its label's first character."""
 
 
 class Expanded(NamedTuple):
@@ -82,6 +87,10 @@ def parse(fg_smiles: str) -> Chem.Mol:
         number = atom.GetIsotope() - _LABEL_ISOTOPES
         if not atom.GetAtomicNum() and 0 <= number < len(labels):
             molecule.ReplaceAtom(atom.GetIdx(), pseudo_atom(labels[number]))
+    for atom in molecule.GetAtoms():
+        atom.SetIntProp(NUMBER, atom.GetIdx())
+        if atom.HasProp(LABEL) and atom.GetDegree() == 2:
+            atom.SetIntProp(HEAD, min(other.GetIdx() for other in atom.GetNeighbors()))
     return molecule
 
 
@@ -101,8 +110,31 @@ def write(molecule: Chem.Mol) -> str:
     ranks = list(Chem.CanonicalRankAtoms(molecule)) if inserted else []
     root = min(set(range(len(ranks))) - avoided, key=ranks.__getitem__, default=-1)
     smiles = Chem.MolToSmiles(molecule, rootedAtAtom=root).replace(":", "" if inserted else ":")
-    names = {f"[{_LABEL_ISOTOPES + n}*]": f"[{label}]" for n, label in enumerate(labels)}
-    return re.sub(r"\[\d+\*\]", lambda match: names.get(match[0], match[0]), smiles)
+    order = list(molecule.GetPropsAsDict(True, True)["_smilesAtomOutputOrder"])
+    texts = (_as_written(atom, order) for atom in sorted(labelled, key=lambda a: order.index(a.GetIdx())))
+    marks = {f"[{_LABEL_ISOTOPES + number}*]" for number in range(len(labels))}
+    return re.sub(r"\[\d+\*\]", lambda m: f"[{next(texts)}]" if m[0] in marks else m[0], smiles)
+
+
+def _as_written(atom: Chem.Atom, order: list[int]) -> str:
+    """Turn a label such as CONH round where the SMILES reaches it from its far end."""
+    label = str(atom.GetProp(LABEL))
+    if not atom.HasProp(HEAD) or atom.GetDegree() != 2:
+        return label
+    first, second = sorted(atom.GetBonds(), key=lambda b: order.index(b.GetOtherAtomIdx(atom.GetIdx())))
+    if first.GetOtherAtom(atom).GetIntProp(NUMBER) == atom.GetIntProp(HEAD):
+        return label
+    orders = [int(bond.GetBondTypeAsDouble()) for bond in (first, second)]
+    meaning = _meaning(label, orders[::-1])
+    if meaning.kind != "group":
+        return label
+    wanted = Chem.CanonSmiles(re.sub(r":([12])\]", lambda m: f":{3 - int(m[1])}]", meaning.smiles))
+    units = next(split_label(label))
+    for text in (label, *(join(mirror(units, kept)) for kept in reversed(MIRRORINGS))):
+        turned = _meaning(text, orders)
+        if turned.kind == "group" and Chem.CanonSmiles(turned.smiles) == wanted:
+            return text
+    return label
 
 
 def canonical(fg_smiles: str) -> str:
@@ -181,10 +213,9 @@ def _checked(text: str) -> str:
 def _meaning(label: str, orders: list[int]) -> Meaning:
     """A label between atoms reads from the one written before it to those written after it."""
     ends = [0] + [len(label) - 1] * (len(orders) - 1)
-    meaning = label_meaning(label, 0, tuple(map(Attachment, orders, ends)), False)
-    if meaning.kind in ("atom", "placeholder") or len(orders) < 2 or not meaning.is_assumed:
-        return meaning
-    return label_meaning(label, 0, tuple(map(Attachment, orders)), False)
+    through = label_meaning(label, 0, tuple(map(Attachment, orders, ends)), False)
+    at_head = label_meaning(label, 0, tuple(map(Attachment, orders)), False)
+    return at_head if at_head.oddness < through.oddness else through
 
 
 def _open_rings(molecule: Chem.RWMol, source: str) -> dict[int, tuple[int, int]]:

@@ -8,11 +8,11 @@ from rdkit.Chem import rdDepictor
 from rdkit.Geometry import Point2D
 
 from chemner.chemistry import stereo
-from chemner.chemistry.fg_smiles import free_position, write_with_positions
+from chemner.chemistry.fg_smiles import HEAD, NUMBER, free_position, write_with_positions
 from chemner.chemistry.functional_groups import pseudo_atom
 from chemner.chemistry.identity import Identity
 from chemner.chemistry.markush import fold_repeats, fold_squiggles, variable_positions
-from chemner.chemistry.meaning import Meaning, node_meaning
+from chemner.chemistry.meaning import Meaning, attachments, node_meaning
 from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Edge, Sketch, Stroke
 
@@ -121,6 +121,12 @@ class _Builder:
             if edge.first not in variable and edge.second not in variable:
                 ends = atoms[edge.first, edge.second], atoms[edge.second, edge.first]
                 self._add_bond(*ends, edge.stroke)
+        for index, edges in enumerate(sketch.edges_by_node()) if not expands else ():
+            reached = [bond.position for bond in attachments(index, edges)]
+            if len(edges) == len(set(reached)) == 2:
+                other = edges[reached.index(min(reached))].other(index)
+                label = self._molecule.GetAtomWithIdx(atoms[index, other])
+                label.SetIntProp(HEAD, atoms.get((other, index), -1))
         for edge in sketch.edges:
             for inner in {edge.first, edge.second} & variable.keys():
                 side = variable[inner]
@@ -144,13 +150,13 @@ class _Builder:
 
     def fg_smiles(self) -> str:
         molecule = self.finish()
-        now = {a.GetIntProp("drawn"): a.GetIdx() for a in molecule.GetAtoms() if a.HasProp("drawn")}
+        now = {a.GetIntProp(NUMBER): a.GetIdx() for a in molecule.GetAtoms() if a.HasProp(NUMBER)}
         sides = {now[group]: (now[a], now[b]) for group, (a, b) in self._sides.items()}
         return write_with_positions(molecule, sides)
 
     def molblock(self, molecule: Chem.Mol) -> str:
-        drawn = (atom for atom in molecule.GetAtoms() if atom.HasProp("drawn"))
-        places = {atom.GetIdx(): self._places[atom.GetIntProp("drawn")] for atom in drawn}
+        drawn = (atom for atom in molecule.GetAtoms() if atom.HasProp(NUMBER))
+        places = {atom.GetIdx(): self._places[atom.GetIntProp(NUMBER)] for atom in drawn}
         return molblock_at(molecule, places)
 
     def _add_node(self, meaning: Meaning, place: complex, neighbours: list[complex]) -> list[int]:
@@ -177,7 +183,7 @@ class _Builder:
     def _fix(self, index: int, place: complex) -> None:
         self._places[index] = place
         self._drawn.add(index)
-        self._molecule.GetAtomWithIdx(index).SetIntProp("drawn", index)
+        self._molecule.GetAtomWithIdx(index).SetIntProp(NUMBER, index)
 
     def _add_fragment(self, meaning: Meaning, place: complex, way: complex) -> list[int]:
         """Add a group's atoms, and give the one that each of its attachments reaches."""

@@ -56,7 +56,7 @@ def _surroundings(atoms: Atoms, points: Floats) -> NDArray[np.float16]:
     square = atoms.features[
         down.clip(0, rows - 1)[:, :, None], across.clip(0, columns - 1)[:, None]
     ]
-    return square.reshape(len(points), len(steps) ** 2 * channels).astype(np.float16)
+    return np.asarray(square.reshape(len(points), len(steps) ** 2 * channels), np.float16)
 
 
 def close_ups(ink: Ink, points: Floats, bond_length: float) -> Ink:

@@ -51,16 +51,14 @@ def _structure(written: Written, blank: Structure) -> Structure:
         return replace(blank, problem="the decoder's sequence was cut off at its longest length")
     try:
         drawn = fg_smiles.parse(written.fg_smiles)
-        for atom in drawn.GetAtoms():
-            atom.SetIntProp("written", atom.GetIdx())
         molecule, is_markush, _ = fg_smiles.expand(drawn, written.fg_smiles)
         canonical = fg_smiles.canonical(written.fg_smiles)
     except InputError as error:
         return replace(blank, problem=f"the decoder's sequence is {error.cause}")
     places = {
-        atom.GetIdx(): written.places[atom.GetIntProp("written")].conjugate() * BOND_ANGSTROMS
+        atom.GetIdx(): written.places[atom.GetIntProp(fg_smiles.NUMBER)].conjugate() * BOND_ANGSTROMS
         for atom in molecule.GetAtoms()
-        if written.places and atom.HasProp("written")
+        if written.places and atom.HasProp(fg_smiles.NUMBER)
     }
     identity = Identity.from_molecule(molecule)
     return replace(

@@ -115,7 +115,8 @@ class Pointer(nn.Module):
     def _angles(self, places: Tensor) -> Tensor:
         # Not a product of matrices, which half precision would round.
         across, down = places[:, None].split(1, -1)
-        return across * self.waves[:, :1] + down * self.waves[:, 1:]
+        angles: Tensor = across * self.waves[:, :1] + down * self.waves[:, 1:]
+        return angles
 
 
 class Decoder(nn.Module):
@@ -140,7 +141,7 @@ class Decoder(nn.Module):
     def remember(self, cells: Tensor, places: Tensor) -> list[Tensor]:
         """What each layer attends to. It is worked out once for a picture."""
         turn = self.pointer.turn(places) if self.pointer else None
-        return [layer.to_cells.offered(cells, turn) for layer in self.layers]  # type: ignore[union-attr]
+        return [layer.to_cells.offered(cells, turn) for layer in self.layers]  # type: ignore[union-attr, operator]
 
     def forward(
         self,

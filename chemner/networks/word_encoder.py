@@ -42,7 +42,8 @@ class WordEncoder(nn.Module):
     def forward(self, sentences: Sequence[Sentence]) -> list[Tensor]:
         """Give [words, width] for each sentence."""
         spelled = [list(map(self.pieces, sentence)) for sentence in sentences]
-        rows, plans = [], []
+        rows: list[list[int]] = []
+        plans = []
         for words in spelled:
             pieces = list(chain.from_iterable(words))
             plans.append(list(enumerate(paper_windows(len(pieces), self._window), len(rows))))

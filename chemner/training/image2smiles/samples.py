@@ -136,7 +136,7 @@ def _bonds(
 
 def collate(chosen: list[Sample], walks: int, rng: random.Random) -> Arrays:
     """With several `walks`, each picture is written that often, from different starts."""
-    sequences = []
+    sequences: list[Arrays] = []
     for sample in chosen:
         starts = sample.walker.starts()
         starts = rng.sample(starts * walks, walks) if walks > 1 else starts[:1]

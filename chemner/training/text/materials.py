@@ -90,7 +90,7 @@ def restore_matscholar(sentence: Annotated, rng: random.Random) -> Annotated:
 
 
 def as_matscholar(text: str) -> str:
-    """Normalise a text as Matscholar's was, nearly, so that a teacher can label more of its kind."""
+    """Normalise a text nearly as Matscholar's was, so that a teacher can label more of it."""
     words = []
     for word in _MATSCHOLAR_TOKEN.findall(text):
         parts = re.findall(r"([A-Z][a-z]?)(\d*)", word)
