@@ -13,7 +13,6 @@ from chemner.training.formats import (
 )
 
 Split = Literal["train", "dev", "test"]
-CORPORA = ("chemdner", "matscholar", "bc5cdr", "mulms", "mspt")
 _CHEMDNER_SPLIT_SEED = 0
 
 

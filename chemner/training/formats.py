@@ -181,9 +181,12 @@ def _lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _span(place: str, text: str, start: int, end: int) -> Span:
-    if not (type(start) is type(end) is int and 0 <= start <= end <= len(text)):
+    # A data frame writes whole numbers with a point.
+    if not all(type(at) in (int, float) and at % 1 == 0 for at in (start, end)):
+        raise InputError(place, f"expected whole numbers as offsets, got {start, end}")
+    if not 0 <= start <= end <= len(text):
         raise InputError(place, f"expected offsets within {len(text)} characters, got {start, end}")
-    return Span(start, end)
+    return Span(int(start), int(end))
 
 
 def _fields(place: str, line: str, count: int) -> list[str]:
