@@ -37,7 +37,7 @@ allennlp: .venv-allennlp/mended
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -q -e .
+	.venv/bin/pip install -q -e '.[names]'
 	touch $@
 
 .venv-dev/installed: EXTRAS = train,names,server,pandas

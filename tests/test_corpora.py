@@ -99,7 +99,10 @@ CORPORA = {
     "own.pubtator": "7|t|Urea study\n7|a|Zinc oxide in rats\n7\tCID\tD1\tD2\n"
     + "".join(f"7\t{a}\t{b}\t{TEXT[a:b]}\t{label}\tD1\n" for a, b, label in SPANS),
     "own.jsonl": json.dumps(
-        {"text": TEXT, "spans": [{"start": a, "end": float(b), "label": label} for a, b, label in SPANS]}
+        {
+            "text": TEXT,
+            "spans": [{"start": a, "end": float(b), "label": label} for a, b, label in SPANS],
+        }
     )
     + "\n",
     "own.ann": "".join(f"T{a}\t{label} {a} {b}\t{TEXT[a:b]}\n" for a, b, label in SPANS)

@@ -89,3 +89,18 @@ def test_a_replaced_file_keeps_its_link_and_stays_private(tmp_path):
         "new",
         0o600,
     )
+
+
+def test_a_table_is_printed_to_a_console_without_greek_letters():
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = chemner_command(
+        "tag", "--format", "table", "-t", "We took α-tocopherol.", env=environment
+    )
+    assert done.returncode == 0 and "\\u03b1-tocopherol" in done.stdout
+
+
+def test_an_output_folder_that_cannot_be_made_is_one_line(tmp_path):
+    (tmp_path / "file").touch()
+    molecules = PAPER.with_name("molecules.smi")
+    done = chemner_command("data", "generate", molecules, "-o", tmp_path / "file")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "file" in done.stderr

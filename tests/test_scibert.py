@@ -109,8 +109,8 @@ def test_the_papers_selection_needs_recall_above_85():
     precise = {"precision": 95, "recall": 85, "f1": 89.7}
     even = {"precision": 89, "recall": 92, "f1": 90.5}
     wanted = {"precision": 91, "recall": 86, "f1": 88.4}
-    assert max([precise, even, wanted], key=lambda scores: merit(scores, "precision")) is wanted
-    assert max([precise, even, wanted], key=lambda scores: merit(scores, "f1")) is even
+    assert max([precise, even, wanted], key=merit("precision")) is wanted
+    assert max([precise, even, wanted], key=merit("f1")) is even
 
 
 def test_the_studies_of_the_data(training_data):

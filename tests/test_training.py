@@ -173,7 +173,9 @@ def test_the_compact_image_network_trains_and_runs(tmp_path):
 def test_the_manuals_examples_run_as_written(tmp_path):
     for folder in ("examples", "training_configs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    script = f'chemner() {{ "{sys.executable}" -m chemner "$@"; }}\n{examples("docs/training.md", "sh")}'
+    script = (
+        f'chemner() {{ "{sys.executable}" -m chemner "$@"; }}\n{examples("docs/training.md", "sh")}'
+    )
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True)
     assert (tmp_path / "runs/own/model.json").exists()
     assert len(list((tmp_path / "generated/images").iterdir())) == 20

@@ -111,7 +111,9 @@ def write(molecule: Chem.Mol) -> str:
     root = min(set(range(len(ranks))) - avoided, key=ranks.__getitem__, default=-1)
     smiles = Chem.MolToSmiles(molecule, rootedAtAtom=root).replace(":", "" if inserted else ":")
     order = list(molecule.GetPropsAsDict(True, True)["_smilesAtomOutputOrder"])
-    texts = (_as_written(atom, order) for atom in sorted(labelled, key=lambda a: order.index(a.GetIdx())))
+    texts = (
+        _as_written(atom, order) for atom in sorted(labelled, key=lambda a: order.index(a.GetIdx()))
+    )
     marks = {f"[{_LABEL_ISOTOPES + number}*]" for number in range(len(labels))}
     return re.sub(r"\[\d+\*\]", lambda m: f"[{next(texts)}]" if m[0] in marks else m[0], smiles)
 
@@ -121,7 +123,9 @@ def _as_written(atom: Chem.Atom, order: list[int]) -> str:
     label = str(atom.GetProp(LABEL))
     if not atom.HasProp(HEAD) or atom.GetDegree() != 2:
         return label
-    first, second = sorted(atom.GetBonds(), key=lambda b: order.index(b.GetOtherAtomIdx(atom.GetIdx())))
+    first, second = sorted(
+        atom.GetBonds(), key=lambda b: order.index(b.GetOtherAtomIdx(atom.GetIdx()))
+    )
     if first.GetOtherAtom(atom).GetIntProp(NUMBER) == atom.GetIntProp(HEAD):
         return label
     orders = [int(bond.GetBondTypeAsDouble()) for bond in (first, second)]

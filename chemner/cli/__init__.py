@@ -1,5 +1,6 @@
 """The command line. Each command imports only what it uses, so that `chemner tag` starts fast."""
 
+import io
 import os
 import sys
 
@@ -32,8 +33,14 @@ for command in (
 def main() -> None:
     # The work is spread over inputs, so idle threads of the numerical libraries only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A console or a pipe may have an encoding without Greek letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         commands(prog_name="chemner")
     except ChemnerError as error:
         finding.complain(error)
+        sys.exit(1)
+    except OSError as error:
+        finding.complain(ChemnerError(f"{error.filename or 'error'}: {error.strerror or error}"))
         sys.exit(1)

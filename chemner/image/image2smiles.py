@@ -56,7 +56,8 @@ def _structure(written: Written, blank: Structure) -> Structure:
     except InputError as error:
         return replace(blank, problem=f"the decoder's sequence is {error.cause}")
     places = {
-        atom.GetIdx(): written.places[atom.GetIntProp(fg_smiles.NUMBER)].conjugate() * BOND_ANGSTROMS
+        atom.GetIdx(): written.places[atom.GetIntProp(fg_smiles.NUMBER)].conjugate()
+        * BOND_ANGSTROMS
         for atom in molecule.GetAtoms()
         if written.places and atom.HasProp(fg_smiles.NUMBER)
     }

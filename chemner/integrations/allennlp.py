@@ -36,7 +36,7 @@ class ChemnerModel(Model):  # type: ignore[misc]
     ) -> None:
         super().__init__(vocab)
         self.network = network_for_training(settings, features)
-        self._select, self._is_bfloat16 = select, bfloat16
+        self._merit, self._is_bfloat16 = merit(select), bfloat16
         self._found: list[list[int]] = []
         self._gold: list[list[int]] = []
 
@@ -53,4 +53,4 @@ class ChemnerModel(Model):  # type: ignore[misc]
             return {}
         scores = tag_scores(self._found, self._gold)
         self._found, self._gold = [], []
-        return scores | {"merit": merit(scores, self._select)}
+        return scores | {"merit": self._merit(scores)}

@@ -3,7 +3,7 @@
 import copy
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -53,6 +53,7 @@ def run(task: Task, config: dict[str, Any], folder: Path, *, device: str) -> Non
     settings = config["trainer"]
     checks = set()
     if isinstance(task, EpochTask):
+        rank = merit(settings["select"])
         total = settings["steps"] = max(1, round(settings["epochs"] * task.steps_per_epoch))
         settings["warmup_steps"] = 1 + total // 20
         settings["decay_steps"] = total - total // 5
@@ -98,7 +99,7 @@ def run(task: Task, config: dict[str, Any], folder: Path, *, device: str) -> Non
         progress.set_postfix(averages, refresh=False)
         if is_first and step in checks:
             with half_precision:
-                best = _better(best, task, step, settings["select"])
+                best = _better(best, task, step, rank)
         if is_first and (step % settings["save_every"] == 0 or step == settings["steps"]):
             state = {
                 "network": network.state_dict(),
@@ -115,13 +116,15 @@ def run(task: Task, config: dict[str, Any], folder: Path, *, device: str) -> Non
         update_record(folder, scores={"development": best["scores"], "step": best["step"]})
 
 
-def _better(best: dict[str, Any], task: Task, step: int, rule: str) -> dict[str, Any]:
+def _better(
+    best: dict[str, Any], task: Task, step: int, rank: Callable[[dict[str, float]], float]
+) -> dict[str, Any]:
     assert isinstance(task, EpochTask)
     task.network.eval()
     if (scores := task.scores()) is None:
         return best
     tqdm.write(f"step {step}: {json.dumps(scores)}", file=sys.stderr)
-    if best and merit(best["scores"], rule) > merit(scores, rule):
+    if best and rank(best["scores"]) > rank(scores):
         return best
     return {"scores": scores, "step": step, "network": copy.deepcopy(task.network.state_dict())}
 

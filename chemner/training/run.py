@@ -61,16 +61,20 @@ def train(
     configs = [read_config(config_path, overrides, stage) for stage in range(last + 1)]
     for config in configs:
         if config is configs[-1] or config["trainer"]["steps"] > loop.steps_done(folder):
-            _train_stage(config, folder, device)
+            _train_stage(config, config_path, folder, device)
     if "calibration" in config and distributed.rank() == 0:
         calibrate(folder, Path(config["data"]["folder"]), config["calibration"])
 
 
-def _train_stage(config: dict[str, Any], folder: Path, device: str | None) -> None:
+def _train_stage(config: dict[str, Any], path: Path, folder: Path, device: str | None) -> None:
     torch.manual_seed(config["trainer"]["seed"])
     module, name = _TASKS[config["task"]]
     make_task: Callable[[dict[str, Any]], loop.Task] = getattr(import_module(module), name)
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     config["data"]["cache"] = str(folder)
     with distributed.joined(device) as own_device:
-        loop.run(make_task(config), config, folder, device=own_device)
+        try:
+            task = make_task(config)
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(str(path), f"a missing or wrong setting ({error!r})") from error
+        loop.run(task, config, folder, device=own_device)
