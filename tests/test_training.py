@@ -21,6 +21,7 @@ pytestmark = pytest.mark.usefixtures("training_environment")
 
 
 def run(name, folder, steps, **overrides):
+    overrides["later_stages"] = None
     overrides["trainer"] = {
         "steps": steps,
         "warmup_steps": 2,
@@ -52,7 +53,14 @@ def text_data(**more):
 def test_a_teacher_and_its_student_learn_and_training_resumes(tmp_path):
     teacher, student = tmp_path / "teacher", tmp_path / "student"
     calibration = {"corpora": ["chemdner"]}
-    run("accurate", teacher, 60, data=text_data(), calibration=calibration)
+    run(
+        "accurate",
+        teacher,
+        60,
+        preprocessing={"partner": None},
+        data=text_data(),
+        calibration=calibration,
+    )
     sources = dict.fromkeys(
         [
             "pubmed-abstracts",
@@ -179,3 +187,29 @@ def test_the_manuals_examples_run_as_written(tmp_path):
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True)
     assert (tmp_path / "runs/own/model.json").exists()
     assert len(list((tmp_path / "generated/images").iterdir())) == 20
+
+
+def test_later_stages_change_the_settings_and_train_on(tmp_path):
+    (tmp_path / "own.jsonl").write_text(
+        '{"text": "Take zorbex.", "spans": [{"start": 5, "end": 11}]}'
+    )
+    overrides = {"data": text_data(train=[str(tmp_path / "own.jsonl")]), "calibration": None}
+    base = read_config(ROOT / "training_configs/accurate.jsonnet", json.dumps(overrides))
+    base["trainer"] |= {"steps": 2, "bfloat16": False}
+    base["later_stages"] = [
+        {"trainer": {"steps": 3, "learning_rate": 0.5}},
+        {"trainer": {"steps": 5}},
+    ]
+    (tmp_path / "staged.json").write_text(json.dumps(base))
+    for _ in range(2):
+        train(tmp_path / "staged.json", tmp_path, threads=1)
+        assert torch.load(tmp_path / "checkpoint.pt")["optimizer"]["state"][0]["step"] == 5
+    record = json.loads((tmp_path / "model.json").read_text())
+    assert record["trainer"]["learning_rate"] == 0.5 and "partner" not in record["preprocessing"]
+
+
+def test_a_partners_scores_are_averaged_in(tmp_path):
+    run("accurate", tmp_path, 1, data=text_data(), calibration=None)
+    found = chemner.tag("We took aspirin.", model=tmp_path)
+    assert [mention.text for mention in found] == ["aspirin"]
+    assert found[0].confidence < chemner.tag("We took aspirin.")[0].confidence

@@ -7,7 +7,8 @@ local common = import 'common.libsonnet';
     layers: 9,
     rank: 16,
   },
-  preprocessing: { window: 128, window_margin: 24 },
+  // In use, its scores are averaged with its partner's.
+  preprocessing: { window: 128, window_margin: 24, partner: 'fast', threshold: 0.55 },
   data: {
     folder: common.data,
     corpora: { chemdner: 1, bc5cdr: 0.7, matscholar: 1.3, matscholar_restored: 0.4, mulms: 0.4, mspt: 1 },

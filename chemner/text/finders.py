@@ -26,20 +26,31 @@ class Found(NamedTuple):
     kinds: NDArray[np.float32]
 
 
+Scorer = Callable[[list[str]], Scores]
 Finder = Callable[[Tokens, list[Definition]], Found]
 
 
 def load_finder(folder: ModelFolder, device: str) -> Finder:
     if folder.architecture == "scibert":
         return _paper_finder(folder, device)
-    score = _load_scorer(folder, device)
+    settings, score = folder.record["preprocessing"], _load_scorer(folder, device)
+    threshold = float(settings.get("threshold", _THRESHOLD))
+    if "partner" in settings:
+        partner = _load_scorer(ModelFolder.from_name(settings["partner"], task="text"), "cpu")
+        score = partial(_averaged, score, partner)
 
     def find(tokens: Tokens, defined: list[Definition]) -> Found:
         tags, kinds = score(tokens.tokens)
         spans = list(candidates(tokens.tokens, np.exp(tags, out=tags)))
-        return Found(harmonise(tokens, spans, defined), _THRESHOLD, kinds)
+        return Found(harmonise(tokens, spans, defined), threshold, kinds)
 
     return find
+
+
+def _averaged(one: Scorer, other: Scorer, tokens: list[str]) -> Scores:
+    """Networks of different kinds make different errors, so their geometric mean beats each."""
+    tags, kinds = ((a + b) / 2 for a, b in zip(one(tokens), other(tokens), strict=True))
+    return tags - np.log(np.exp(tags).sum(1, keepdims=True)), kinds
 
 
 def _paper_finder(folder: ModelFolder, device: str) -> Finder:
@@ -51,12 +62,12 @@ def _paper_finder(folder: ModelFolder, device: str) -> Finder:
     return lambda tokens, _: Found(list(engine.spans(tokens)), 0.0, score(tokens.tokens)[1])
 
 
-def _load_scorer(folder: ModelFolder, device: str) -> Callable[[list[str]], Scores]:
+def _load_scorer(folder: ModelFolder, device: str) -> Scorer:
     architecture, window = folder.architecture, folder.record["preprocessing"]
     size, margin = index(window["window"]), index(window["window_margin"])
     if not 0 <= 2 * margin < size:
         raise ValueError("the window is no longer than its margins")
-    engine: Callable[[list[str]], Scores]
+    engine: Scorer
     if architecture == "word_lstm":
         engine = WordLstmEngine(folder, device=device)
     elif architecture == "adapted_encoder":

@@ -18,9 +18,13 @@ def tagging_losses(tags: Tensor, kinds: Tensor, batch: Batch, size: int) -> dict
 
 
 def model_record(config: dict[str, Any]) -> dict[str, Any]:
+    preprocessing = dict(config["preprocessing"])
+    if config["data"].get("train"):
+        # A partner that never saw the user's corpus would outvote what was learned from it.
+        preprocessing.pop("partner", None)
     return {
         "task": "text",
         "labels": {"tags": TAGS, "kinds": KINDS},
-        "preprocessing": config["preprocessing"],
+        "preprocessing": preprocessing,
         **describe(config),
     }
