@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 # ONNX Runtime reads this once, as it is imported. Without it, it stores a device id and calls home.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from chemner.chemistry.fg_smiles import from_fg_smiles as from_fg_smiles
