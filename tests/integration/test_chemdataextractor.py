@@ -1,11 +1,13 @@
 """The real package, with small stand-ins for the models that it would download."""
 
+import json
 import os
 import pickle
 import string
 from types import SimpleNamespace
 
 import pytest
+from making import chemner_command
 from manual import examples
 
 
@@ -78,3 +80,10 @@ def test_its_parsers_work_on_our_mentions_as_the_docs_show():
     exec(examples("docs/chemdataextractor.md", "python"), names)
     (record,) = (r["MeltingPoint"] for r in names["records"] if "MeltingPoint" in r)
     assert record["value"] == [168.0] and record["compound"]["Compound"]["names"] == ["paracetamol"]
+
+
+@pytest.mark.usefixtures("training_environment")
+def test_its_tokenizer_is_compared_without_its_models(monkeypatch):
+    monkeypatch.delenv("CHEMDATAEXTRACTOR_CONFIG")
+    rows = list(map(json.loads, chemner_command("data", "stats").stdout.splitlines()))
+    assert rows[1] == {"tokenizer": "ChemDataExtractor", "partial_entities": 0, "longest_sequence": 8}

@@ -1,6 +1,8 @@
 """The NER paper's two studies of its data."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,13 +19,21 @@ def compare_tokenizers(data: Path) -> Iterator[dict[str, Any]]:
     yield {"tokenizer": "SciBERT"} | tokenizer_faults(
         documents, lambda text: [word[1:] for word in split_words(text)]
     )
-    try:
-        from chemdataextractor.nlp.tokenize import ChemWordTokenizer
-    except ModuleNotFoundError:
-        yield {"tokenizer": "ChemDataExtractor", "problem": "not installed"}
+    if find_spec("chemdataextractor"):
+        yield {"tokenizer": "ChemDataExtractor"} | tokenizer_faults(documents, _chem_splitter())
     else:
-        split = ChemWordTokenizer().span_tokenize
-        yield {"tokenizer": "ChemDataExtractor"} | tokenizer_faults(documents, split)
+        yield {"tokenizer": "ChemDataExtractor", "problem": "not installed"}
+
+
+def _chem_splitter() -> Splitter:
+    """The packages around the tokenizer download models as they start, so they are not run."""
+    for name in ("chemdataextractor", "chemdataextractor.nlp"):
+        if name not in sys.modules and (spec := find_spec(name)):
+            sys.modules[name] = module_from_spec(spec)
+    from chemdataextractor.nlp.tokenize import ChemWordTokenizer
+
+    split: Splitter = ChemWordTokenizer().span_tokenize
+    return split
 
 
 def tokenizer_faults(documents: Iterable[Annotated], split: Splitter) -> dict[str, int]:
