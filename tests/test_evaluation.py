@@ -9,7 +9,7 @@ from chemner.evaluation.drawings import Verdict, matched_boxes, threshold_table
 from chemner.evaluation.generated import double_bonds
 from chemner.evaluation.molecules import same_molecule
 from chemner.evaluation.spans import materials_scores, span_scores
-from chemner.training.corpora import Annotated, Span, read_conll
+from chemner.training.formats import Annotated, Span, read_conll
 
 
 def test_the_span_scorer_agrees_with_seqeval(tmp_path):
@@ -23,7 +23,7 @@ def test_the_span_scorer_agrees_with_seqeval(tmp_path):
     def offsets(sentences):
         path = tmp_path / "tags.txt"
         path.write_text("\n".join("".join(f"word {tag}\n" for tag in tags) for tags in sentences))
-        return [[span[:2] for span in sentence.spans] for sentence in read_conll(path, label="X")]
+        return [[span[:2] for span in sentence.spans] for sentence in read_conll(path, {"X"})]
 
     scorers = metrics.precision_score, metrics.recall_score, metrics.f1_score
     expected = [100 * scorer(gold, found) for scorer in scorers]

@@ -114,6 +114,7 @@ def test_stored_results(tmp_path):
     assert refused > 20
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP"])
 def test_images(format):
     rng, content, refused = random.Random(0), encoded(drawing("CCO"), format), 0

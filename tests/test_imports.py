@@ -8,7 +8,8 @@ from making import ROOT
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"training", "evaluation", "server", "integrations"},
+    {"server", "integrations"},
+    {"training", "evaluation"},
     {"corpus"},
     {"extraction"},
     {"compounds", "documents"},

@@ -8,7 +8,7 @@ from rdkit import Chem
 
 import chemner
 from chemner.output import read_jsonl, to_dataframe, write
-from chemner.training.corpora import read_pubtator
+from chemner.training.formats import read_pubtator
 
 FAILURE = chemner.InputError("lost.pdf", "a damaged PDF")
 
@@ -57,7 +57,7 @@ def test_sdf_holds_each_compound_that_has_a_structure(tmp_path, paper, hostile):
 
 def test_pubtator_offsets_hold(tmp_path, paper):
     write(paper, tmp_path / "out.pubtator")
-    (document,) = read_pubtator(tmp_path / "out.pubtator", label="Chemical")
+    (document,) = read_pubtator(tmp_path / "out.pubtator", {"Chemical"})
     assert [span[:2] for span in document.spans] == [(m.start, m.end) for m in paper.mentions]
 
 

@@ -38,6 +38,7 @@ def test_the_api_describes_itself(client):
     description = client.get("/openapi.json").json()
     assert set(description["paths"]) == {
         "/api/tag",
+        "/api/tag_many",
         "/api/recognize",
         "/api/extract",
         "/api/review",

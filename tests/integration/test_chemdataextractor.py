@@ -86,4 +86,8 @@ def test_its_parsers_work_on_our_mentions_as_the_docs_show():
 def test_its_tokenizer_is_compared_without_its_models(monkeypatch):
     monkeypatch.delenv("CHEMDATAEXTRACTOR_CONFIG")
     rows = list(map(json.loads, chemner_command("data", "stats").stdout.splitlines()))
-    assert rows[1] == {"tokenizer": "ChemDataExtractor", "partial_entities": 0, "longest_sequence": 8}
+    assert rows[1] == {
+        "tokenizer": "ChemDataExtractor",
+        "partial_entities": 0,
+        "longest_sequence": 8,
+    }
