@@ -149,7 +149,7 @@ def main():
         for interface in (python, command_line, http, spacy_pipeline):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 cells.append(fresh.submit(interface, *chosen[name]).result())
-        small = [f"{1000 * cell[0]:.3g} ms" if cell else "" for cell in cells]
+        small = [f"{1000 * cell[0]:,.1f} ms" if cell else "" for cell in cells]
         large = [f"{cell[1]:.1f} s, {cell[1] / cells[0][1]:.2f}×" if cell else "" for cell in cells]
         large[3] += f" (+{cells[3][2]:.1f} s)" if cells[3] else ""
         items = chosen[name][3]

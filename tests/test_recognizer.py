@@ -226,3 +226,11 @@ def test_recognition_works_after_a_fork():
     assert read(image) == ASPIRIN
     with multiprocessing.get_context("fork").Pool(2) as processes:
         assert processes.map_async(read, [image] * 2).get(60) == [ASPIRIN] * 2
+
+
+def test_a_sheet_that_reads_well_upright_is_not_read_again_on_its_side(monkeypatch):
+    monkeypatch.setattr("chemner.image.graph.may_be_sideways", pytest.fail)
+    tile, sheet = drawing(ASPIRIN), Image.new("RGB", (1500, 500), "white")
+    for left in (50, 550, 1050):
+        sheet.paste(tile, (left, 100))
+    assert [found.smiles for found in chemner.find_structures(sheet)] == [ASPIRIN] * 3

@@ -69,8 +69,8 @@ class GraphEngine:
 
     def find(self, ink: Ink, reread: Reread) -> list[Structure]:
         """Patents turn wide tables and schemes on their side."""
-        views = [(0, ink, self._find_upright(ink))]
-        for turns in (-1, 1) if may_be_sideways(ink) else ():
+        views = [(0, ink, upright := self._find_upright(ink))]
+        for turns in (-1, 1) if not _is_surely_upright(upright) and may_be_sideways(ink) else ():
             turned = np.ascontiguousarray(np.rot90(ink, turns))
             views.append((turns, turned, self._find_upright(turned)))
         turns, turned, found = max(
@@ -125,6 +125,12 @@ class GraphEngine:
         main = drawings[0]
         parts = [main] + [drawn for drawn in drawings[1:] if _is_whole(drawn, main, ink)]
         return self._scored(to_candidate(parts, scene.words, ion_reach=4), ink)
+
+
+def _is_surely_upright(found: list[Candidate]) -> bool:
+    """Letters on their side would not be read with confidence, but for O and N."""
+    sureness = sum(candidate.structure.confidence for candidate in found)
+    return len(found) > 2 and sureness > _SURE * len(found)
 
 
 def _turned_back(box: Box, turns: int, ink: Ink) -> Box:
