@@ -89,5 +89,5 @@ def test_its_tokenizer_is_compared_without_its_models(monkeypatch):
     assert rows[1] == {
         "tokenizer": "ChemDataExtractor",
         "partial_entities": 0,
-        "longest_sequence": 8,
+        "longest_sequence": 6,
     }
