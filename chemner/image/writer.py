@@ -49,7 +49,7 @@ class Writer:
             raise ValueError("the tokens are not the network's")
         settings = folder.record["preprocessing"]
         self._starts = positive("starts", index(settings["starts"]))
-        self._longest = index(settings["longest_sequence"])
+        self._longest = positive("longest_sequence", index(settings["longest_sequence"]))
 
     def write(self, ink: Ink, bond_length: float) -> list[Written]:
         """Write the drawing from several of its ends at once. Give none where it shows no atom."""
