@@ -1,11 +1,13 @@
 """Following an FG-SMILES on its drawing, token by token."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 START, END = "<start>", "<end>"
+State = tuple[int, int, int, NDArray[np.int64]]
 
 
 class Status(IntEnum):
@@ -28,6 +30,12 @@ def is_atom(token: str) -> bool:
     return token[0] == "[" or token.isalpha()
 
 
+def stacked(states: Iterable[State]) -> dict[str, NDArray[np.int64]]:
+    """The decoder's inputs, with one row for each state."""
+    names = ("current", "pointed", "depths", "statuses")
+    return dict(zip(names, map(np.array, zip(*states, strict=True)), strict=True))
+
+
 class Trail:
     """Training and decoding both keep one, so the decoder is told the same in each."""
 
@@ -43,7 +51,7 @@ class Trail:
         self._bonded: list[list[int]] = [[] for _ in range(cell_count)]
         self._written = np.zeros(cell_count, np.int64)
 
-    def state(self) -> tuple[int, int, int, NDArray[np.int64]]:
+    def state(self) -> State:
         """The current cell, the last one pointed at, the open branches, and each cell's status."""
         return self.current, self.pointed, len(self._branches), self._statuses()
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from chemner.image.cells import View, sparse_view, square_view
 from chemner.image.geometry import Ink
-from chemner.image.trail import END, START, Trail
+from chemner.image.trail import END, START, Trail, stacked
 from chemner.model_folder import ModelFolder
 from chemner.runtime import Network, positive
 
@@ -70,8 +70,7 @@ class Writer:
             rows: list[Written], cache: NDArray[Any], forced: NDArray[Any]
         ) -> list[NDArray[Any]]:
             last = [self._ids[(row.trail.tokens or [START])[-1]] for row in rows]
-            states = map(np.array, zip(*(row.trail.state() for row in rows), strict=True))
-            past = dict(zip(("current", "pointed", "depths", "statuses"), states, strict=True))
+            past = stacked(row.trail.state() for row in rows)
             seen = {"cells": cells, "memory": memory, "places": places, "cache": cache}
             return self._step(**seen, **past, tokens=np.array(last), forced=forced)
 

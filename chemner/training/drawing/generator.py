@@ -1,6 +1,5 @@
 """An endless, seeded supply of drawings."""
 
-import lzma
 import random
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from rdkit.Chem.Draw import rdMolDraw2D
 from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Sketch
 from chemner.chemistry.tables import COUNTER_IONS
-from chemner.errors import InputError
-from chemner.files import decode, read_bytes
+from chemner.files import decode
 from chemner.image.symbols import Mark
+from chemner.training.compressed import read_unpacked
 from chemner.training.drawing import clutter, layout
 from chemner.training.drawing.decorate import Habits, decorated_sketch
 from chemner.training.drawing.pen import BOND
@@ -29,12 +28,8 @@ _HELD_OUT = 50
 
 def read_smiles(path: Path) -> list[str]:
     """The first word of each line."""
-    content = read_bytes(path)
-    try:
-        content = lzma.decompress(content) if path.suffix.lower() == ".xz" else content
-    except lzma.LZMAError as error:
-        raise InputError(str(path), str(error)) from error
-    return [line.split()[0] for line in decode(content, str(path)).splitlines() if line.strip()]
+    lines = decode(read_unpacked(path), str(path)).splitlines()
+    return [line.split()[0] for line in lines if line.strip()]
 
 
 def read_molecules(

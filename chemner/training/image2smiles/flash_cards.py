@@ -13,8 +13,8 @@ from chemner.image.geometry import Ink
 from chemner.training.drawing import wear
 from chemner.training.drawing.pen import BOND
 from chemner.training.drawing.render import Renderer, Style
-from chemner.training.image2smiles.recipe import SMALLEST_CAPITAL, SPELLINGS, spoiled
-from chemner.training.image2smiles.substitution import R_GROUPS
+from chemner.training.image2smiles.recipe import SMALLEST_CAPITAL, spoiled
+from chemner.training.image2smiles.substitution import R_GROUPS, SPELLINGS
 
 _SPOKES = 6
 _R_SHARE = 0.25

@@ -8,7 +8,6 @@ from rdkit import Chem
 
 from chemner.chemistry.quiet import quiet_rdkit
 from chemner.chemistry.sketch import Sketch
-from chemner.chemistry.tables import FUNCTIONAL_GROUPS
 from chemner.image.geometry import Ink
 from chemner.image.symbols import SQUARE
 from chemner.training.drawing import clutter, layout, wear
@@ -16,12 +15,12 @@ from chemner.training.drawing.lettering import Face
 from chemner.training.drawing.pen import BOND
 from chemner.training.drawing.render import Picture, Renderer, Style
 from chemner.training.image2smiles.substitution import (
+    SPELLINGS,
     VARIABLE_SHARE,
     choose_labels,
     labelled_sketch,
 )
 
-SPELLINGS = [spelling for group in FUNCTIONAL_GROUPS.values() for spelling in group]
 _ATTEMPTS = 8
 SMALLEST_CAPITAL = 7
 """In pixels. As in RDKit, letters stop shrinking with the molecule."""

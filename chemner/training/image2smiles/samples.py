@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from chemner import boxes
 from chemner.chemistry.sketch import Sketch, Stroke
 from chemner.image.cells import View, sparse_view, square_view
-from chemner.image.trail import START, Trail
+from chemner.image.trail import START, Trail, stacked
 from chemner.networks.image2smiles import BOND_FACTS, DIRECTIONS
 from chemner.runtime import Network
 from chemner.training.drawing import wear
@@ -49,8 +49,7 @@ class Sample:
         ids = [_TOKEN_IDS.get(token, 0) for token in (START, *trail.tokens)]
         starts = np.zeros(len(self.view.places), bool)
         starts[[self.cells[node] for node in self.walker.starts()]] = True
-        names = ("current", "pointed", "depths", "statuses")
-        return dict(zip(names, map(np.array, zip(*states, strict=True)), strict=True)) | {
+        return stacked(states) | {
             "tokens": np.array(ids[:-1]),
             "next_tokens": np.array(ids[1:]),
             "next_cells": np.array([self.cells[node] for _, node in steps]),

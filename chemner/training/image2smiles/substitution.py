@@ -31,6 +31,7 @@ R_GROUPS = {
     "R'": 0.1,
     "R''": 0.05,
 }
+SPELLINGS = [spelling for group in FUNCTIONAL_GROUPS.values() for spelling in group]
 VARIABLE_GROUPS = ("R", "R1", "R2", "R'", "R''")
 VARIABLE_SHARE = 0.2
 _MOST_VARIABLE = 2

@@ -14,9 +14,8 @@ import numpy as np
 from chemner.chemistry.markush import variable_positions
 from chemner.chemistry.meaning import node_meaning
 from chemner.chemistry.sketch import Edge, Sketch, Stroke
-from chemner.chemistry.tables import FUNCTIONAL_GROUPS
 from chemner.image.trail import END, START
-from chemner.training.image2smiles.substitution import R_GROUPS, VARIABLE_GROUPS
+from chemner.training.image2smiles.substitution import R_GROUPS, SPELLINGS, VARIABLE_GROUPS
 
 _ORGANIC = "B C N O P S F Cl Br I".split()
 _AROMATIC = "c n o s".split()
@@ -24,8 +23,7 @@ _BRACKETED = """
     C@H C@@H C@ C@@ S@ S@@ S@+ S@@+ P@ P@@ N@+ N@@+ H 2H N+ NH+ NH2+ NH3+ N- NH- O- O+ S+ S- P+ C-
     B- Si Se Te As Sn Ge 11C 13C 14C 18F 123I 125I nH n+
     """.split()
-_LABELS = [spelling for group in FUNCTIONAL_GROUPS.values() for spelling in group]
-_LABELS += [*R_GROUPS, *(f"v{group}" for group in VARIABLE_GROUPS)]
+_LABELS = [*SPELLINGS, *R_GROUPS, *(f"v{group}" for group in VARIABLE_GROUPS)]
 TOKENS = [
     *(START, END, *"()=#-/\\123456789", *_ORGANIC, *_AROMATIC),
     *(f"[{text}]" for text in _BRACKETED + _LABELS),

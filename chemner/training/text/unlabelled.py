@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import lzma
 import random
 import re
 from collections.abc import Iterator
@@ -12,10 +11,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from chemner.errors import InputError
 from chemner.model_folder import ModelFolder
 from chemner.output.writing import write_text
 from chemner.text.tagger import Tagger
+from chemner.training.compressed import read_unpacked
 from chemner.training.formats import Annotated, read_json_lines
 from chemner.training.text.materials import Lexicon, as_matscholar
 
@@ -24,11 +23,7 @@ _AT_ONCE = 60
 
 
 def read_unlabelled(data: Path, name: str, rng: random.Random) -> Iterator[str]:
-    path = data / "text" / "unlabelled" / f"{name}.jsonl.xz"
-    try:
-        lines = lzma.decompress(path.read_bytes()).splitlines()
-    except (OSError, lzma.LZMAError) as error:
-        raise InputError(str(path), str(error)) from error
+    lines = read_unpacked(data / "text" / "unlabelled" / f"{name}.jsonl.xz").splitlines()
     rng.shuffle(lines)
     return (json.loads(line)["text"] for line in lines)
 
